@@ -1,0 +1,1 @@
+"""Train, score and run your own Korean-English translator."""

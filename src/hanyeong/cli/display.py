@@ -1,0 +1,82 @@
+"""Shows the library's events on standard error: a live bar on a terminal, plain lines off one."""
+
+import time
+from typing import Self
+
+from rich import progress as bars
+from rich.console import Console
+from rich.text import Text
+
+from hanyeong.config import format_duration
+from hanyeong.events import Event, Notice, Progress, Validation
+
+SECONDS_BETWEEN_LINES = 15
+
+
+def console(*, stderr: bool = False) -> Console:
+    """A console on which users' text stays text: no markup, no emoji codes, no re-wrapping."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+class Display:
+    """A listener. Use it as a context manager, so that the bar is cleared at the end."""
+
+    def __init__(self) -> None:
+        self.console = console(stderr=True)
+        self._bars = bars.Progress(
+            bars.TextColumn("{task.description}", markup=False),
+            bars.BarColumn(bar_width=None),
+            bars.TextColumn("{task.fields[status]}", markup=False),
+            console=self.console,
+            transient=True,
+            refresh_per_second=4,
+            redirect_stdout=False,
+        )
+        self._tasks: dict[str, bars.TaskID] = {}
+        self._last_line = time.monotonic()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._tasks:
+            self._bars.stop()
+
+    def __call__(self, event: Event) -> None:
+        match event:
+            case Notice(warning=True):
+                self.console.print(Text.assemble(("Warning: ", "yellow"), event.message))
+            case Notice():
+                self.console.print(event.message)
+            case Validation():
+                self._show_validation(event)
+            case Progress() if self.console.is_interactive:
+                self._move_bar(event)
+            case Progress() if time.monotonic() - self._last_line > SECONDS_BETWEEN_LINES:
+                self._last_line = time.monotonic()
+                self.console.print(f"{event.task}: {_status(event)}")
+
+    def _show_validation(self, event: Validation) -> None:
+        scores = f"Step {event.step:,}: validation loss {event.loss:.3f}, chrF {event.chrf:.1f}"
+        self.console.print(Text.assemble((scores, "bold"), (" (best)" * event.best, "green")))
+        for sample in event.samples:
+            self.console.print(f"  {sample.source}", style="dim")
+            self.console.print(f"  → {sample.translation}")
+
+    def _move_bar(self, event: Progress) -> None:
+        if event.task not in self._tasks:
+            self._tasks[event.task] = self._bars.add_task(event.task, total=None, status="")
+            self._bars.start()
+        task = self._tasks[event.task]
+        self._bars.update(task, completed=event.done, total=event.total, status=_status(event))
+        if event.done == event.total:
+            self._bars.remove_task(self._tasks.pop(event.task))
+            if not self._tasks:
+                self._bars.stop()
+
+
+def _status(event: Progress) -> str:
+    parts = [f"{event.done / event.total:.0%}" if event.total else "", event.detail]
+    if event.seconds_left is not None:
+        parts.append(f"{format_duration(event.seconds_left)} left")
+    return ", ".join(part for part in parts if part)

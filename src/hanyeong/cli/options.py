@@ -1,0 +1,48 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from hanyeong.errors import SettingsError
+
+_READING = "Reading a corpus"
+_DECODING = "Decoding"
+
+Corpora = Annotated[
+    list[str],
+    Argument(metavar="CORPUS...", help="Files, archives, folders, URLs or names like opus:ted2020."),
+]
+Ko = Annotated[
+    str | None,
+    Option(metavar="COLUMN", help="The Korean column: a name or number.", rich_help_panel=_READING),
+]
+En = Annotated[
+    str | None,
+    Option(metavar="COLUMN", help="The English column.", rich_help_panel=_READING),
+]
+Where = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN=VALUE", help="Keep only rows that match.", rich_help_panel=_READING),
+]
+NoClean = Annotated[
+    bool,
+    Option("--no-clean", help="Keep duplicate and doubtful pairs.", rich_help_panel=_READING),
+]
+
+Model = Annotated[str, Argument(metavar="MODEL", help="A model folder.")]
+Beam = Annotated[int, Option(help="Beam width; 1 is greedy search.", rich_help_panel=_DECODING)]
+BatchSize = Annotated[int, Option(help="Sentences decoded at once.", rich_help_panel=_DECODING)]
+Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
+Json = Annotated[bool, Option("--json", help="Write JSON for programs to read.")]
+
+
+def assignments(flag: str, items: list[str] | None) -> dict[str, list[str]]:
+    """The values given for each name in a repeated `--flag NAME=VALUE`."""
+    values: dict[str, list[str]] = {}
+    for item in items or []:
+        name, equals, value = item.partition("=")
+        if not (equals and name.strip()):
+            raise SettingsError(f"{flag} takes NAME=VALUE, and got {item!r}.")
+        values.setdefault(name.strip(), []).append(value.strip())
+    return values

@@ -1,0 +1,50 @@
+"""What the library tells its caller while it works. It never prints: it calls a `Listener`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that was chosen or found. Programs may rely on `code`; `message` is for people."""
+
+    code: str
+    message: str
+    warning: bool = False
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a long task has come. Its last event has `done == total`."""
+
+    task: str
+    done: float
+    total: float | None = None  # None while it is unknown
+    detail: str = ""
+    seconds_left: float | None = None
+
+
+@dataclass(frozen=True)
+class Sample:
+    source: str
+    translation: str
+    reference: str
+
+
+@dataclass(frozen=True)
+class Validation:
+    """The model was scored on the validation pairs."""
+
+    step: int
+    loss: float
+    chrf: float
+    best: bool
+    samples: tuple[Sample, ...]
+
+
+Event = Notice | Progress | Validation
+Listener = Callable[[Event], None]
+
+
+def ignore(event: Event) -> None:
+    """The listener of a caller who gave none."""

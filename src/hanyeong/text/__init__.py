@@ -1,0 +1,1 @@
+"""Text in, text or token ids out. Nothing here imports torch."""
