@@ -1,2 +1,170 @@
-def format_duration(seconds: float) -> str:
-    return f"{seconds:.0f}s"
+"""Every setting of a model and its training, the presets, and the checks on both."""
+
+import difflib
+import math
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from hanyeong.errors import SettingsError
+
+Direction = Literal["ko-en", "en-ko"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Architecture:
+    """The shape of a Transformer."""
+
+    source_vocab: int = 4000
+    target_vocab: int = 4000
+    shared_vocab: bool = True  # one vocabulary and one embedding for both languages
+    width: int = 128
+    heads: int = 4
+    feed_forward: int = 384
+    encoder_layers: int = 3
+    decoder_layers: int = 2
+    activation: Literal["relu", "swiglu"] = "swiglu"
+    norm: Literal["pre", "post"] = "pre"
+    positions: Literal["rotary", "sinusoidal"] = "rotary"
+    bias: bool = False
+    dropout: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.width % self.heads:
+            raise SettingsError(
+                f"A width of {self.width} cannot be split among {self.heads} heads. "
+                "Make width a multiple of heads."
+            )
+        paired = self.width // self.heads if self.positions == "rotary" else self.width
+        if paired % 2:
+            name = "width / heads" if self.positions == "rotary" else "width"
+            raise SettingsError(
+                f"{self.positions.capitalize()} positions take dimensions in pairs, "
+                f"so {name} must be even, and it is {paired}."
+            )
+        if self.shared_vocab and self.source_vocab != self.target_vocab:
+            raise SettingsError("With shared_vocab, source_vocab and target_vocab must be equal.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How a model is trained. `training/recipe.py` fits these defaults to the corpus and budget."""
+
+    vocab_size: int = 4000
+    min_frequency: int = 3
+    max_length: int = 200  # tokens, with [SOS] and [EOS]; longer pairs are set aside
+    batch_size: int = 1600
+    batch_unit: Literal["tokens", "sentences"] = "tokens"
+    batch_parts: int = 1  # a batch is computed in parts, side by side or one after another
+    optimizer: Literal["muon", "adamw"] = "muon"
+    learning_rate: float = 0.007
+    schedule: Literal["linear", "cosine", "classic"] = "linear"
+    warmup: float = 0.05  # below 1 a share of the budget, else a number of steps
+    weight_decay: float = 0.05
+    label_smoothing: float = 0.1
+    clip_norm: float = 1.0
+    precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    validations: int = 6
+    valid_pairs: int = 1000
+    patience: int = 8
+    seed: int = 32
+
+
+# A preset fixes some settings; the recipe chooses the others.
+PRESETS: dict[str, dict[str, Any]] = {
+    "auto": {},
+    "classic": {
+        "shared_vocab": False,
+        "width": 512,
+        "heads": 8,
+        "feed_forward": 2048,
+        "encoder_layers": 6,
+        "decoder_layers": 6,
+        "activation": "relu",
+        "norm": "post",
+        "positions": "sinusoidal",
+        "bias": True,
+        "dropout": 0.1,
+        "vocab_size": 20000,
+        "max_length": 32,
+        "batch_size": 64,
+        "batch_unit": "sentences",
+        "optimizer": "adamw",
+        "learning_rate": 1.0,
+        "schedule": "classic",
+        "warmup": 4000,
+        "weight_decay": 0.0,
+    },
+}
+PRESET_EPOCHS = {"classic": 15}
+
+# What --set takes. The two vocabulary sizes follow from the tokenizers.
+KEYS: dict[str, Any] = {
+    field.name: field.type
+    for field in (*fields(Architecture), *fields(Settings))
+    if field.name not in ("source_vocab", "target_vocab")
+}
+_SHARES = {"dropout", "label_smoothing"}
+_LEAST = {"vocab_size": 300, "max_length": 3} | dict.fromkeys(
+    [*_SHARES, "warmup", "weight_decay", "clip_norm", "patience", "seed"], 0
+)
+
+
+def requested_settings(
+    preset: str, file: Path | None, overrides: Mapping[str, object]
+) -> dict[str, Any]:
+    """What the user fixed, checked and typed: the preset, under the file, under the overrides."""
+    if preset not in PRESETS:
+        raise SettingsError(f"There is no preset {preset!r}. Choose {' or '.join(PRESETS)}.")
+    from_file = _read_toml(file) if file else {}
+    given = {**PRESETS[preset], **from_file, **overrides}
+    return {key: _checked(key, value) for key, value in given.items()}
+
+
+def build(values: Mapping[str, Any]) -> tuple[Architecture, Settings]:
+    """Deal flat values out to the two classes."""
+    shape = {field.name for field in fields(Architecture)}
+    return (
+        Architecture(**{key: value for key, value in values.items() if key in shape}),
+        Settings(**{key: value for key, value in values.items() if key not in shape}),
+    )
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        data = path.read_bytes()
+        utf16 = data[:2] in (b"\xff\xfe", b"\xfe\xff")  # what PowerShell's > writes
+        values = tomllib.loads(data.decode("utf-16" if utf16 else "utf-8-sig"))
+        return {key: _checked(key, value) for key, value in values.items()}
+    except OSError as error:
+        raise SettingsError(f"Cannot read the settings file {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise SettingsError(f"{path} is not UTF-8, as TOML must be. Save it again.") from error
+    except (tomllib.TOMLDecodeError, SettingsError) as error:
+        raise SettingsError(f"In {path}: {error}") from error
+
+
+def _checked(key: str, value: object) -> Any:
+    """`value`, which may be text from a command line, as the type that `key` has."""
+    if key not in KEYS:
+        close = difflib.get_close_matches(key, KEYS, n=1)
+        hint = f"Did you mean {close[0]}?" if close else f"The settings are: {', '.join(KEYS)}."
+        raise SettingsError(f"There is no setting {key!r}. {hint}")
+    kind, text = KEYS[key], str(value).lower()
+    if kind not in (int, float):
+        choices = {"true": True, "false": False} if kind is bool else {c: c for c in get_args(kind)}
+        if text not in choices:
+            raise SettingsError(f"{key} must be {' or '.join(choices)}, not {value!r}.")
+        return choices[text]
+    try:
+        number = kind(text)
+    except ValueError:
+        number = math.nan
+    limit = 1 if key in _SHARES else 2**63
+    if not ((number >= _LEAST[key] if key in _LEAST else number > 0) and number < limit):
+        noun = "a whole number" if kind is int else "a number"
+        bounds = f"of {_LEAST[key]} or more" if key in _LEAST else "above 0"
+        raise SettingsError(f"{key} must be {noun} {bounds}{', below 1' * (limit == 1)}, not {value!r}.")
+    return number

@@ -7,7 +7,7 @@ from rich import progress as bars
 from rich.console import Console
 from rich.text import Text
 
-from hanyeong.config import format_duration
+from hanyeong.budget import format_duration
 from hanyeong.events import Event, Notice, Progress, Validation
 
 SECONDS_BETWEEN_LINES = 15

@@ -1,0 +1,105 @@
+"""The whole model: the encoder reads the source, and the decoder predicts each next token."""
+
+import math
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from hanyeong.config import Architecture
+from hanyeong.model.attention import MultiHeadAttention
+from hanyeong.model.cache import LayerCache
+from hanyeong.model.dropout import Dropout
+from hanyeong.model.layers import DecoderLayer, EncoderLayer
+from hanyeong.model.masks import padding_mask, target_mask
+from hanyeong.model.positions import sinusoids
+
+
+class Transformer(nn.Module):
+    def __init__(self, shape: Architecture) -> None:
+        super().__init__()
+        self.shape = shape
+        self.target_embedding = nn.Embedding(shape.target_vocab, shape.width)
+        self.source_embedding = (
+            self.target_embedding
+            if shape.shared_vocab
+            else nn.Embedding(shape.source_vocab, shape.width)
+        )
+        self.dropout = Dropout(shape.dropout)
+        self.encoder = nn.ModuleList(EncoderLayer(shape) for _ in range(shape.encoder_layers))
+        self.decoder = nn.ModuleList(DecoderLayer(shape) for _ in range(shape.decoder_layers))
+        # Post-norm layers end in a norm of their own.
+        final_norm = nn.LayerNorm if shape.norm == "pre" else nn.Identity
+        self.encoder_norm, self.decoder_norm = final_norm(shape.width), final_norm(shape.width)
+        self.apply(_initialize)
+
+    def forward(self, source: Tensor, target: Tensor) -> Tensor:
+        """For each target position, the next token's logits: (batch, target, target_vocab)."""
+        return self.logits(self.decode(target, self.encode(source), padding_mask(source)))
+
+    def encode(self, source: Tensor) -> Tensor:
+        """(batch, source) -> (batch, source, width), the memory that the decoder reads."""
+        x, rotary = self._embed(self.source_embedding, source)
+        mask = padding_mask(source)
+        for layer in self.encoder:
+            x = layer(x, mask, rotary=rotary)
+        x = self.encoder_norm(x)
+        return x
+
+    def decode(
+        self,
+        target: Tensor,
+        memory: Tensor,
+        source_mask: Tensor,
+        *,
+        cache: list[LayerCache] | None = None,
+    ) -> Tensor:
+        """(batch, target) -> (batch, target, width), less the positions that a cache has seen."""
+        cache = cache or self.new_cache()
+        start = cache[0].length
+        x, rotary = self._embed(self.target_embedding, target[:, start:], start)
+        mask = target_mask(target, start=start)
+        for layer, layer_cache in zip(self.decoder, cache, strict=True):
+            x = layer(x, memory, mask, source_mask, rotary=rotary, cache=layer_cache)
+        x = self.decoder_norm(x)
+        return x
+
+    def logits(self, x: Tensor) -> Tensor:
+        """The output is tied: a token scores high when x resembles that token's own embedding."""
+        return F.linear(x, self.target_embedding.weight)
+
+    def new_cache(self) -> list[LayerCache]:
+        return [LayerCache() for _ in self.decoder]
+
+    def attention_weights(self, source: Tensor, target: Tensor) -> dict[str, Tensor]:
+        """Where each attention looks, (batch, heads, queries, keys), by its module's name."""
+        modules = {n: m for n, m in self.named_modules() if isinstance(m, MultiHeadAttention)}
+        records: dict[str, list[Tensor]] = {name: [] for name in modules}
+        try:
+            for name, module in modules.items():
+                module.record = records[name]
+            self(source, target)
+        finally:
+            for module in modules.values():
+                module.record = None
+        return {name: record[0] for name, record in records.items()}
+
+    def _embed(
+        self, embedding: nn.Embedding, tokens: Tensor, start: int = 0
+    ) -> tuple[Tensor, Tensor | None]:
+        """The tokens' vectors, and their positions if it is left to attention to apply them."""
+        x = embedding(tokens) * math.sqrt(self.shape.width)  # (batch, length, width)
+        positions = torch.arange(start, start + tokens.size(1), device=tokens.device)
+        if self.shape.positions == "rotary":
+            return self.dropout(x), positions
+        return self.dropout(x + sinusoids(positions, self.shape.width)), None
+
+
+def _initialize(module: nn.Module) -> None:
+    if isinstance(module, nn.Embedding):
+        # Rows of length about 1 keep the tied logits small; _embed scales them up as inputs.
+        nn.init.normal_(module.weight, std=module.embedding_dim**-0.5)
+    elif isinstance(module, nn.Linear):
+        nn.init.xavier_uniform_(module.weight)
+        if module.bias is not None:
+            nn.init.zeros_(module.bias)

@@ -1,0 +1,1 @@
+"""Batches, the loss, optimizers and the loop. It reports through events."""

@@ -1,0 +1,79 @@
+"""Batches: sentences of like length together, so that little is padding, in a shuffled order.
+
+A step's batch is several parts, each of its own length. Threads or GPUs take a part each.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from hanyeong.config import Settings
+from hanyeong.training.tokens import Ints, TokenPairs
+
+
+@dataclass(frozen=True)
+class Part:
+    source: Tensor  # (batch, source)
+    target: Tensor  # (batch, target)
+    seed: int  # of its dropout, so that it does not matter who computes the part
+
+    @classmethod
+    def of(cls, pairs: TokenPairs, rows: Ints, seed: int = 0) -> Self:
+        source, target = pairs.source.padded(rows), pairs.target.padded(rows)
+        return cls(torch.from_numpy(source), torch.from_numpy(target), seed)
+
+    def on(self, device: torch.device) -> tuple[Tensor, Tensor]:
+        if device.type == "cuda":  # from pinned memory, the host need not wait for the copy
+            source, target = self.source.pin_memory(), self.target.pin_memory()
+            return source.to(device, non_blocking=True), target.to(device, non_blocking=True)
+        return self.source.to(device), self.target.to(device)
+
+
+@dataclass(frozen=True)
+class Batch:
+    parts: list[Part]
+    tokens: int  # to predict, in all the parts
+    epoch: int
+    index: int  # within the epoch
+    count: int  # of batches in the epoch
+
+
+def buckets(pairs: TokenPairs, size: int, by_tokens: bool, rng: np.random.Generator) -> list[Ints]:
+    """Every row once, in groups of `size` sentences, or of `size` tokens on the longer side."""
+    source, target = pairs.source.lengths, pairs.target.lengths
+    longer = np.maximum(source, target)
+    order = rng.permutation(len(pairs))  # so that equal lengths meet new neighbours each epoch
+    order = order[np.lexsort(((source - target)[order], longer[order]))]
+    groups, end = [], len(order)
+    while end > 0:  # from the longest down: a group's last row sets its width
+        rows = max(size // int(longer[order[end - 1]]), 1) if by_tokens else size
+        groups.append(order[max(end - rows, 0) : end])
+        end -= rows
+    return [groups[index] for index in rng.permutation(len(groups))]
+
+
+def batches(
+    pairs: TokenPairs, settings: Settings, *, epoch: int = 0, start: int = 0, at_least: int = 1
+) -> Iterator[Batch]:
+    """Epoch after epoch, from batch `start` of `epoch`. They depend on the seed and nothing else.
+
+    `at_least` cuts the same batches into more parts, for a run resumed on more GPUs.
+    """
+    parts = settings.batch_parts
+    size, cuts = max(settings.batch_size // parts, 1), -(-at_least // parts)
+    while True:
+        rng = np.random.default_rng([settings.seed, epoch])
+        groups = buckets(pairs, size, settings.batch_unit == "tokens", rng)
+        count, seed = -(-len(groups) // parts), int(rng.integers(2**62))
+        for index in range(start, count):
+            chosen = groups[index * parts : (index + 1) * parts]
+            pieces = [rows for group in chosen for rows in np.array_split(group, cuts) if len(rows)]
+            first = seed + index * parts * cuts
+            tokens = sum(int(pairs.target.lengths[rows].sum()) - len(rows) for rows in pieces)
+            made = [Part.of(pairs, rows, first + n) for n, rows in enumerate(pieces)]
+            yield Batch(made, tokens, epoch, index, count)
+        epoch, start = epoch + 1, 0

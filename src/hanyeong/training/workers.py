@@ -1,0 +1,107 @@
+"""Who computes the parts of a batch. Either way, the summed gradients end up in `.grad`."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from hanyeong.model.dropout import seed_dropout
+from hanyeong.training.batches import Part
+from hanyeong.training.cluster import Cluster
+from hanyeong.training.loss import Objective
+
+Job, Result = TypeVar("Job"), TypeVar("Result")
+
+
+class Worker:
+    """One device takes the parts in turn, and their gradients accumulate."""
+
+    count = 1
+
+    def __init__(self, objective: Objective, device: torch.device, dtype: torch.dtype) -> None:
+        self.objective: nn.Module = objective
+        self.device, self.dtype = device, dtype
+
+    def backward(self, parts: list[Part], weight: Tensor) -> Tensor:
+        """Leave the gradients of `weight * loss` in the model, and return the loss."""
+        return torch.stack([self._accumulate(part, weight) for part in parts]).sum()
+
+    def map(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Result]:
+        return [function(job) for job in jobs]
+
+    def _loss(self, part: Part) -> Tensor:
+        seed_dropout(part.seed, self.device)
+        mixed = self.dtype != torch.float32
+        with torch.autocast(self.device.type, self.dtype) if mixed else nullcontext():
+            loss: Tensor = self.objective(*part.on(self.device))
+        return loss
+
+    def _accumulate(self, part: Part, weight: Tensor) -> Tensor:
+        loss = self._loss(part)
+        torch.autograd.backward(loss, weight)
+        return loss.detach()
+
+
+class Threads(Worker):
+    """CPU cores take a part each. On matrices this small, that beats sharing every operation.
+
+    PyTorch releases the interpreter lock while it computes, so threads run as freely as
+    processes would, and they share the weights without copying them.
+    """
+
+    def __init__(self, objective: Objective, dtype: torch.dtype, count: int) -> None:
+        super().__init__(objective, torch.device("cpu"), dtype)
+        self.count = count
+        self._parameters = list(objective.parameters())
+        self._share = max(torch.get_num_threads() // count, 1)
+        self._pool = ThreadPoolExecutor(count, "hanyeong", torch.set_num_threads, (self._share,))
+
+    def backward(self, parts: list[Part], weight: Tensor) -> Tensor:
+        def differentiate(part: Part) -> tuple[Tensor, tuple[Tensor, ...]]:
+            loss = self._loss(part)
+            return loss.detach(), torch.autograd.grad(loss, self._parameters, weight)
+
+        losses, (total, *others) = zip(*self.map(differentiate, parts), strict=True)
+        for grads in others:  # in a fixed order, so that rounding does not depend on timing
+            torch._foreach_add_(total, grads)
+        for parameter, grad in zip(self._parameters, total, strict=True):
+            parameter.grad = grad
+        return torch.stack(losses).sum()
+
+    def map(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Result]:
+        return list(self._pool.map(function, jobs))
+
+
+class Ranks(Worker):
+    """Processes under torchrun take every n-th part, and DistributedDataParallel joins them."""
+
+    def __init__(
+        self, objective: Objective, device: torch.device, dtype: torch.dtype, cluster: Cluster
+    ) -> None:
+        super().__init__(objective, device, dtype)
+        self.objective = self._parallel = DistributedDataParallel(objective)
+        self._cluster = cluster
+
+    def backward(self, parts: list[Part], weight: Tensor) -> Tensor:
+        mine = parts[self._cluster.rank :: self._cluster.size]
+        # A rank with nothing to do still has to join the exchange: it repeats a part at weight 0.
+        *early, last = mine or parts[:1]
+        weight = weight * (self._cluster.size if mine else 0)  # DDP averages, and we want the sum
+        with self._parallel.no_sync():
+            losses = [self._accumulate(part, weight) for part in early]
+        losses.append(self._accumulate(last, weight))
+        return self._cluster.sum(torch.stack(losses).sum() * bool(mine))
+
+
+@contextmanager
+def cpu_threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

@@ -1,0 +1,113 @@
+"""From next-token probabilities to whole sentences: greedy search and beam search.
+
+The scoring and stopping rules are CTranslate2's. A hypothesis scores its summed log-probability
+over length ** penalty, where [EOS] counts. A sentence is finished once `beam` hypotheses have ended.
+"""
+
+import math
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from hanyeong.model import Transformer, padding_mask
+from hanyeong.text.tokenizer import EOS, PAD, SOS, UNK
+
+
+class Hypothesis(NamedTuple):
+    tokens: list[int]  # without [SOS] and [EOS]
+    score: float
+    ended: bool  # False if it ran into the length limit
+
+
+class Prefixes:
+    """Unfinished translations, one a row, and what the decoder has cached about them."""
+
+    def __init__(self, model: Transformer, source: Tensor) -> None:
+        self.model = model
+        self.memory, self.source_mask = model.encode(source), padding_mask(source)
+        self.tokens = torch.full((len(source), 1), SOS, device=source.device)  # (rows, length)
+        self.cache = model.new_cache()
+
+    def log_probs(self) -> Tensor:
+        """Of each row's next token: (rows, vocab)."""
+        x = self.model.decode(self.tokens, self.memory, self.source_mask, cache=self.cache)
+        logits = self.model.logits(x[:, -1])
+        logits[:, [PAD, SOS, UNK]] = -math.inf
+        return logits.log_softmax(dim=-1)
+
+    def select(self, rows: Tensor, *, same_sources: bool = False) -> None:
+        self.tokens = self.tokens[rows]
+        for layer in self.cache:
+            layer.target.select(rows)
+        if not same_sources:  # the memory itself is read only once, to fill the cache
+            self.source_mask = self.source_mask[rows]
+            for layer in self.cache:
+                layer.source.select(rows)
+
+    def append(self, tokens: Tensor) -> None:
+        self.tokens = torch.cat([self.tokens, tokens[:, None]], dim=1)
+
+    def finish(self, row: int, token: int, log_prob: float, penalty: float) -> Hypothesis:
+        tokens = [*self.tokens[row, 1:].tolist(), token]
+        score = log_prob / len(tokens) ** penalty
+        return Hypothesis(tokens[:-1] if token == EOS else tokens, score, token == EOS)
+
+
+@torch.inference_mode()
+def greedy_search(
+    model: Transformer, source: Tensor, limits: Tensor, *, penalty: float = 1.0
+) -> list[list[Hypothesis]]:
+    """Always take the likeliest next token. `limits`, (batch,), bounds each output's length."""
+    prefixes = Prefixes(model, source)
+    sentences = torch.arange(len(source), device=source.device)  # which one each row translates
+    totals = torch.zeros(len(source), device=source.device)
+    results: list[list[Hypothesis]] = [[] for _ in source]
+    while len(sentences):
+        log_probs, tokens = prefixes.log_probs().max(dim=-1)
+        totals += log_probs
+        ends = (tokens == EOS) | (prefixes.tokens.size(1) >= limits[sentences])
+        for row in ends.nonzero()[:, 0].tolist():
+            hypothesis = prefixes.finish(row, int(tokens[row]), float(totals[row]), penalty)
+            results[sentences[row]].append(hypothesis)
+        prefixes.append(tokens)
+        if ends.any():
+            rows = (~ends).nonzero()[:, 0]
+            prefixes.select(rows)
+            sentences, totals = sentences[rows], totals[rows]
+    return results
+
+
+@torch.inference_mode()
+def beam_search(
+    model: Transformer, source: Tensor, limits: Tensor, *, beam: int, penalty: float = 1.0
+) -> list[list[Hypothesis]]:
+    """Keep the `beam` likeliest prefixes of each sentence. Returns its hypotheses, best first."""
+    prefixes = Prefixes(model, source)
+    sentences = torch.arange(len(source), device=source.device)
+    totals = torch.zeros(len(source), 1, device=source.device)  # (sentences, prefixes of each)
+    results: list[list[Hypothesis]] = [[] for _ in source]
+    while len(sentences):
+        count, width = totals.shape
+        log_probs = prefixes.log_probs().view(count, width, -1)
+        vocab = log_probs.size(-1)
+        # Twice the beam: even if `beam` candidates end here, as many are left to go on.
+        candidates = (totals[:, :, None] + log_probs).flatten(1)  # (sentences, width * vocab)
+        scores, choices = candidates.topk(min(2 * beam, width * vocab))
+        tokens = choices % vocab
+        parents = choices // vocab + width * torch.arange(count, device=source.device)[:, None]
+
+        at_limit = prefixes.tokens.size(1) >= limits[sentences]
+        ends = ((tokens == EOS) | at_limit[:, None]) & scores.isfinite()
+        for i, k in ends[:, :beam].nonzero().tolist():
+            found = prefixes.finish(int(parents[i, k]), int(tokens[i, k]), float(scores[i, k]), penalty)
+            results[sentences[i]].append(found)
+
+        lacking = torch.tensor([len(results[s]) < beam for s in sentences.tolist()])
+        going = lacking.to(source.device) & ~at_limit
+        totals, best = scores.masked_fill(ends, -math.inf)[going].topk(min(beam, scores.size(1)))
+        rows = parents[going].gather(1, best).flatten()
+        prefixes.select(rows, same_sources=totals.shape == (count, width))
+        prefixes.append(tokens[going].gather(1, best).flatten())
+        sentences = sentences[going]
+    return [sorted(found, key=lambda hypothesis: -hypothesis.score)[:beam] for found in results]
