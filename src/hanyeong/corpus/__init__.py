@@ -5,7 +5,8 @@ formats/      a file -> tables of cells
 columns.py    a table -> its Korean and English columns
 cleaning.py   a pair -> kept, or the reason why not
 reader.py     joins those four, and accounts for every row
-split.py, statistics.py, writing.py   what is done with the pairs
+
+split.py then holds out validation and test pairs; survey.py describes and converts a corpus.
 """
 
 from hanyeong.corpus.pairs import Pair, Source, Sources

@@ -95,9 +95,8 @@ class Reading:
             failures = failures or [NotACorpusError(file.name, "it has no rows of text")]
             if file.named and not any(isinstance(each, NotSelectedError) for each in failures):
                 raise failures[0]
-        elif file.named and (whole := total(tallies)).kept == 0:
-            if not whole.dropped.keys() & {Reason.DUPLICATE, Reason.NOT_SELECTED}:
-                raise CorpusError(f"{file.name} yields no pairs: {_explain(whole)}")
+        elif file.named and (whole := total(tallies)).kept + _set_aside(whole) == 0:
+            raise CorpusError(f"{file.name} yields no pairs: {_explain(whole)}")
         names = {tally.name for tally in tallies}
         for skipped in failures:
             if skipped.name not in names:  # as a JSON file's values beside its list of records
@@ -131,8 +130,7 @@ class Reading:
         if len(self.skipped) > MAX_NOTICES:
             self._progress(Notice("skipped", f"Skipped {len(self.skipped):,} files in all."))
         if whole.dropped:
-            expected = whole.dropped[Reason.DUPLICATE] + whole.dropped[Reason.NOT_SELECTED]
-            alarming = whole.dropped.total() - expected > 0.1 * whole.rows
+            alarming = whole.dropped.total() - _set_aside(whole) > 0.1 * whole.rows
             message = f"Kept {whole.kept:,} of {whole.rows:,} rows. Dropped: {whole.reasons()}."
             self._progress(Notice("dropped", message, warning=alarming))
 
@@ -144,6 +142,11 @@ class Reading:
             return f"No pairs in {names}: it holds no files."
         telling = max(self.skipped, key=lambda failure: len(str(failure)) - len(failure.name))
         return f"No pairs in {names}: every file was skipped. {telling}"
+
+
+def _set_aside(tally: Tally) -> int:
+    """How many rows were dropped although nothing is wrong with them."""
+    return tally.dropped[Reason.DUPLICATE] + tally.dropped[Reason.NOT_SELECTED]
 
 
 def _explain(tally: Tally) -> str:

@@ -1,6 +1,7 @@
 """JSON of any size, and JSON Lines."""
 
 import json
+import re
 from collections import deque
 from collections.abc import Iterator
 from typing import IO, Any
@@ -14,10 +15,12 @@ from hanyeong.errors import CorpusError
 
 _SCALARS = ("string", "number", "boolean", "null")
 _MAX_LOOSE_VALUES = 100_000
+# Python writes a missing value as NaN. A quote right after a word can only close a key.
+_NOT_A_NUMBER = re.compile(r'(\w"\s*:\s*)(NaN|-?Infinity)')
 
 
 def read(file: File) -> Iterator[Table]:
-    if file.suffix != ".json" or _is_json_lines(file):
+    if _is_json_lines(file):
         yield table_of_records(file.name, _lines(file))
     else:
         yield from _document(file)
@@ -25,11 +28,12 @@ def read(file: File) -> Iterator[Table]:
 
 def _is_json_lines(file: File) -> bool:
     with file.text() as text:
-        first, _, rest = text.read(limits.MAX_LINE_LENGTH).strip().partition("\n")
+        start = text.read(limits.MAX_LINE_LENGTH).strip()
+    first, *rest = re.split("[\r\n]", start, maxsplit=1)
     try:
         return bool(rest) and isinstance(json.loads(first), dict | list)
-    except (ValueError, RecursionError):
-        return False
+    except (ValueError, RecursionError):  # a document over many lines, or a bad first line
+        return file.suffix != ".json" and first.rstrip() not in ("[", "{")
 
 
 def _lines(file: File) -> Iterator[tuple[int, Any]]:
@@ -68,25 +72,36 @@ def _document(file: File) -> Iterator[Table]:
 
 def _events(file: File) -> Iterator[tuple[str, str, Any]]:
     with file.text() as text:
-        source = _Utf8(text)
+        source = _Feed(text, file.name)
         try:
             yield from ijson.parse(source)
-        except ijson.JSONError as error:
-            cause = str(error).partition("\n")[0].partition("\\n")[0]
+        except (ijson.JSONError, ArithmeticError) as error:
+            cause = re.split(r"\n|\\n", str(error))[0].removeprefix("b'").rstrip(".")
             raise CorpusError(
-                f"{file.name} is not whole, valid JSON ({cause}), at or before line "
+                f"{file.name} is not whole, valid JSON ({cause}), at or shortly before line "
                 f"{source.lines:,}. Mend it, or download it again."
             ) from None
 
 
-class _Utf8:
-    """Text of any encoding as the UTF-8 that ijson reads."""
+class _Feed:
+    """Text of any encoding, as the strict UTF-8 JSON that ijson reads."""
 
-    def __init__(self, text: IO[str]) -> None:
-        self._text = text
+    def __init__(self, text: IO[str], name: str) -> None:
+        self._text, self._name = text, name
+        self._since_quote = 0
         self.lines = 1
 
     def read(self, size: int) -> bytes:
-        chunk = self._text.read(size // 4).encode()
-        self.lines += chunk.count(b"\n")
-        return chunk
+        chunk = self._text.read(size // 8)  # a character may take four bytes
+        while 0 < len(chunk) < size // 4 and chunk[-1] != "," and (more := self._text.read(1)):
+            chunk += more  # so as not to stop between a key and its NaN
+        self.lines += chunk.count("\n")
+        self._since_quote = 0 if '"' in chunk else self._since_quote + len(chunk)
+        if self._since_quote > limits.MAX_LINE_LENGTH:
+            raise CorpusError(
+                f"{self._name}, line {self.lines:,} has a value over the limit of "
+                f"{limits.MAX_LINE_LENGTH:,} characters. Give a sentence or a paragraph a record."
+            )
+        if "NaN" in chunk or "Infinity" in chunk:
+            chunk = _NOT_A_NUMBER.sub(r"\1null", chunk)
+        return chunk.encode()
