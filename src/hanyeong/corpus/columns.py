@@ -12,7 +12,7 @@ from hanyeong.corpus.pairs import Column
 from hanyeong.corpus.sources.file import NotACorpusError
 from hanyeong.errors import CorpusError
 from hanyeong.text.normalize import match_key
-from hanyeong.text.scripts import Language, language_of
+from hanyeong.text.scripts import Language, has_both_languages, language_of
 
 _LANGUAGES: dict[Language, str] = {"ko": "Korean", "en": "English"}
 _MAX_TITLE_ROWS = 20
@@ -68,6 +68,8 @@ def find_layout(table: Table, choice: Choice) -> tuple[Layout, Iterator[Row]]:
         elif choice.strict:
             raise NotSelectedError(table.name, f"no column {column} for --where", sample.listing())
     ko, en = sample.choose_pair(choice)
+    if (sample.languages[ko], sample.languages[en]) == ("en", "ko"):
+        ko, en = en, ko
     description = f"Korean from {sample.label(ko)}, English from {sample.label(en)}"
     if start > 1:
         description += f", below the header in row {rows[start - 1][0]}"
@@ -83,9 +85,9 @@ def _find_header(rows: list[list[str]], choice: Choice) -> int | None:
     pairs_above = 0
     for index in top:
         roles = {known.role for known in map(headers.known, rows[index]) if known}
-        if len(roles) > 1 or (choice.strict and names & set(map(match_key, rows[index]))):
+        if len(roles) > 1 or names & set(map(match_key, rows[index])):
             return index
-        pairs_above += {"ko", "en"} <= set(map(language_of, rows[index]))
+        pairs_above += has_both_languages(rows[index])
         if pairs_above > 2:  # more than a title block would hold
             break
     return top[0] if top and _stands_out(rows[top[0]], rows[top[0] + 1 :]) else None
@@ -98,6 +100,8 @@ def _stands_out(row: list[str], below: list[list[str]]) -> bool:
         return False
     if len(set(labels)) < len(labels) or sum(cell.endswith(".") for cell in labels) > 1:
         return False
+    if len(labels) > 2 and any(map(headers.is_usual, labels)):  # two could be a glossary's pair
+        return True
     for index, cell in enumerate(row):
         kinds = Counter(language_of(r[index]) for r in below if index < len(r) and r[index])
         if (kind := language_of(cell)) and kinds and kinds[kind] <= 0.1 * kinds.total():
@@ -182,11 +186,12 @@ class _Sample:
         ]
         # A column of labels, such as a "Review" of "OK" and "redo", yields to one of sentences.
         found = [index for index in found if not _is_labels(self.columns[index])] or found
-        if ranks := {index: self.known[index].rank for index in found if index in self.known}:
+        other = "en" if language == "ko" else "ko"  # a name for the other language comes last
+        if ranks := {i: (k.role == other, k.rank) for i, k in self.known.items() if i in found}:
             return [index for index in ranks if ranks[index] == min(ranks.values())]
-        found = [
-            i for i in found if 2 * sum(map(_is_metadata, self.columns[i])) <= len(self.columns[i])
-        ]
+        if any(self.header) or len(self.header) > 2:  # two bare columns can only be the pair
+            found = [index for index in found if not _is_metadata(self.columns[index])]
+        # A column that is nearly empty holds remarks.
         return [index for index in found if 5 * len(self.columns[index]) > len(self.rows)] or found
 
     def _named_pair(self, options: dict[Language, list[int]]) -> tuple[int, int] | None:
@@ -205,9 +210,8 @@ class _Sample:
                 for found in options.values()
             ):
                 return None
-            if roles == ("ko", "en") or "ko" in map(
-                language_of, self.columns[ko] + self.columns[en]
-            ):
+            has_korean = "ko" in map(language_of, self.columns[ko] + self.columns[en])
+            if roles == ("ko", "en") or has_korean or not self.columns[en]:
                 return ko, en
         return None
 
@@ -232,5 +236,5 @@ def _is_labels(cells: list[str]) -> bool:
     return few_values and sum(cell.count(" ") for cell in cells) < 2 * len(cells)
 
 
-def _is_metadata(cell: str) -> bool:
-    return bool(_METADATA.search(cell[:200]))
+def _is_metadata(cells: list[str]) -> bool:
+    return 2 * sum(bool(_METADATA.search(cell[:200])) for cell in cells) > len(cells)

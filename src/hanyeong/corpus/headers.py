@@ -12,9 +12,9 @@ class Known(NamedTuple):
 
 
 _NAMES = {
-    Known(0, "en"): "영어검수 영문검수",
+    Known(0, "en"): "영어검수 영문검수 review reviewed",
     Known(0, "ko"): "한국어검수",
-    Known(0, "target"): "review reviewed 검수 검수문 최종번역문 최종번역",
+    Known(0, "target"): "최종번역문 최종번역",
     Known(1, "ko"): "ko kor kr korean kokr korhang 한국어 한글 국문 한국어문장 한국어원문",
     Known(1, "en"): "en eng english enus engb englatn 영어 영문 영어문장 영어번역",
     Known(2, "source"): "원문 msgid sourcetext srctext",
@@ -35,6 +35,11 @@ _DECORATION = re.compile(r"^(text|sentence)_|_(text|sentence)$|^.*\.(?=\w)", re.
 def known(header: str) -> Known | None:
     """What a header means: "Korean", "translation.ko", "text_ko" and "한국어 (KO)" all mean one."""
     return _KNOWN.get(_key(header)) or _KNOWN.get(_key(header.partition("(")[0]))
+
+
+def is_usual(header: str) -> bool:
+    """Whether tables often have this header, be it one that tells a language or not."""
+    return bool(known(header)) or _key(header) in ("id", "번호", "문장", "sentence", "text")
 
 
 def is_avoided(header: str) -> bool:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from hanyeong.corpus.formats.delimited import is_quoted_tsv
+from hanyeong.corpus.formats.quoting import is_quoted_tsv
 from hanyeong.corpus.pairs import Pair
 from hanyeong.errors import CorpusError
 from hanyeong.files import replacing

@@ -1,6 +1,7 @@
 """Telling Korean from English by the letters they are written in."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal
 
 Language = Literal["ko", "en"]
@@ -17,6 +18,10 @@ def language_of(text: str) -> Language | None:
     if HANGUL.search(text):
         return "ko"
     return "en" if LATIN.search(text) and is_mostly_latin(text) else None
+
+
+def has_both_languages(texts: Iterable[str]) -> bool:
+    return {"ko", "en"} <= set(map(language_of, texts))
 
 
 def is_mostly_latin(text: str) -> bool:

@@ -1,21 +1,19 @@
 """CSV and TSV, whatever the separator, with or without quoting."""
 
 import csv
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
+from hanyeong.corpus.formats.quoting import is_quoted_tsv
 from hanyeong.corpus.formats.table import SAMPLE_ROWS, Row, Table
 from hanyeong.corpus.sources.file import File, NotACorpusError
 from hanyeong.errors import CorpusError
-from hanyeong.text.scripts import language_of
+from hanyeong.text.scripts import has_both_languages
 
 _SEPARATORS = "\t,;|"
 _MOSES = " ||| "
-_QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
-_TSV_CELL = re.compile(rf'({_QUOTED.pattern}|[^"\t\r\n][^\t\r\n]*|)(?:\t|[\r\n]*\Z)')
-_MAX_LINES_IN_CELL = 100
 
 
 def read(file: File) -> Iterator[Table]:
@@ -44,62 +42,23 @@ def _separator(file: File) -> str:
 
 def _fit(lines: list[str], separator: str) -> float:
     """About how many lines `separator` cuts into equally many cells, parting the two languages."""
-    try:
-        quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
-        rows = list(csv.reader(lines, delimiter=separator, quoting=quoting))  # type: ignore[arg-type]
-    except csv.Error:
+    if separator == "\t":  # no sentence holds a tab, so there is nothing to weigh
+        return sum(has_both_languages(line.split("\t")) for line in lines)
+    rows = [row for row in _parse(lines, separator, strict=False) if has_both_languages(row)]
+    if not rows:
         return 0
-    widths: Counter[int] = Counter()
-    prose = 0
-    for row in rows:
-        if {"ko", "en"} <= set(map(language_of, row)):
-            widths[len(row)] += 1
-            prose += any(cell.startswith(" ") for cell in row[1:])
-    if separator == "\t":  # no sentence holds a tab
-        return widths.total()
-    return max(widths.values(), default=0) * (1 - 0.5 * prose / max(1, widths.total()))
+    fit: float = max(Counter(map(len, rows)).values())
+    # Two signs that it is only punctuation: a space follows it, or it upsets the quoting.
+    fit *= 1 - 0.5 * sum(any(cell.startswith(" ") for cell in row[1:]) for row in rows) / len(rows)
+    return fit if 2 * len(_parse(lines, separator, strict=True)) >= len(rows) else fit / 4
 
 
-def is_quoted_tsv(lines: Iterable[str]) -> bool:
-    """Whether the quotes in a TSV are a spreadsheet's, around cells, or part of the sentences."""
-    lines = iter(lines)
-    spans_lines = bare = doubled = needless = unquoted_row = needed = False
-    for record in lines:
-        if '"' not in record:
-            unquoted_row = unquoted_row or not record.isspace()
-            continue
-        cells = _tsv_cells(record)
-        for _ in range(_MAX_LINES_IN_CELL):
-            if cells is not None:
-                break
-            record += next(lines, "")
-            cells = _tsv_cells(record)
-        if cells is None:
-            return False
-        for cell in cells:
-            if not cell.startswith('"'):
-                bare = bare or '"' in cell
-                continue
-            has_break = "\n" in cell or "\r" in cell
-            if "\t" in cell and (has_break or len(cells) == 1):
-                return False  # two lone quotes that would swallow what lies between them
-            spans_lines = spans_lines or has_break
-            doubled = doubled or '"' in cell[1:-1] or "\t" in cell
-            needed = needed or "," in cell  # Excel quotes commas even in a TSV
-            needless = needless or "," not in cell
-    return spans_lines or (not bare and (doubled or not unquoted_row or (needed and not needless)))
-
-
-def _tsv_cells(record: str) -> list[str] | None:
-    """The cells with their quotes, or None if a quote is left open or closes within its cell."""
-    cells: list[str] = []
-    position = 0
-    while position < len(record):
-        if not (match := _TSV_CELL.match(record, position)):
-            return None
-        cells.append(match[1])
-        position = match.end()
-    return cells
+def _parse(lines: list[str], separator: str, strict: bool) -> list[list[str]]:
+    """The rows up to the first that is malformed."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(csv.reader(lines, delimiter=separator, strict=strict))
+    return rows
 
 
 def _quoted_rows(file: File, separator: str) -> Iterator[Row]:

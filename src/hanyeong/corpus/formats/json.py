@@ -4,6 +4,7 @@ import json
 import re
 from collections import deque
 from collections.abc import Iterator
+from itertools import chain
 from typing import IO, Any
 
 import ijson
@@ -57,7 +58,9 @@ def _document(file: File) -> Iterator[Table]:
             inside = iter(events.__next__, (path, "end_array", None))
             records = ijson.items(inside, f"{path}.item" if path else "item")
             name = file.name if path in ("", "data") else f"{file.name} [{path}]"
-            yield table_of_records(name, enumerate(records, 1))
+            first = next(records, None)
+            if isinstance(first, dict | list) or not path:  # not a mere list of tags
+                yield table_of_records(name, enumerate(chain([first], records), 1))
             deque(inside, maxlen=0)  # pass what is left of a table that was no corpus
         elif event in _SCALARS:
             loose[path] = value

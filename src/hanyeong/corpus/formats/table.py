@@ -47,7 +47,9 @@ def table_of_records(name: str, records: Iterator[tuple[int, Any]]) -> Table:
     nested = [(column, path[1:]) for column, path in enumerate(paths) if len(path) > 1]
 
     def cells(record: Any) -> list[Any]:
-        row = list(map(record.get, keys)) if isinstance(record, dict) else [None] * len(keys)
+        row: list[Any] = (
+            list(map(record.get, keys)) if isinstance(record, dict) else [None] * len(keys)
+        )
         for column, path in nested:
             for key in path:
                 row[column] = row[column].get(key) if isinstance(row[column], dict) else None

@@ -12,6 +12,8 @@ from hanyeong.corpus.formats.table import Table
 from hanyeong.corpus.sources.file import File, damaged, reading
 from hanyeong.errors import CorpusError
 
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,7})(\d{1,12})"[^>/]*>(?!</c>)')
+
 
 def read(file: File) -> Iterator[Table]:
     try:
@@ -45,29 +47,22 @@ def _open(file: File) -> CalamineWorkbook:
                 limits.check_unpacked(file.name, len(content), unpacked, limits.MAX_WORKBOOK_BYTES)
                 for part in parts.namelist():
                     if re.fullmatch(r"xl/worksheets/[^/]+\.xml", part):
-                        _check_extent(file, parts, part)
+                        _check_extent(file.name, parts.read(part))
         except (ValueError, RuntimeError) as error:
             raise damaged(file.name, error) from None
     return CalamineWorkbook.from_filelike(io.BytesIO(content))
 
 
-def _check_extent(file: File, parts: zipfile.ZipFile, part: str) -> None:
+def _check_extent(name: str, sheet: bytes) -> None:
     """Refuse a stray value in a far corner: calamine would allocate every cell up to it."""
-    with parts.open(part) as sheet:
-        declared = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
-    if not declared or _area([(declared[1], declared[2])]) <= limits.MAX_SHEET_CELLS:
+    if not re.search(rb'<c r="[A-Z](?:[A-Z]|\d{7})', sheet):  # nothing far out, as is usual
         return
-    # Formatting alone stretches the declared extent, so look at the cells that hold something.
-    used = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*>(?!</c>)', parts.read(part))
-    if used and _area(used) > limits.MAX_SHEET_CELLS:
-        raise CorpusError(
-            f"{file.name} has a sheet that spans more than {limits.MAX_SHEET_CELLS:,} cells, up to "
-            f"{(declared[1] + declared[2]).decode()}. Delete the stray cells, or save it as CSV."
-        )
-
-
-def _area(cells: list[tuple[bytes, bytes]]) -> int:
-    width = 0
-    for letter in max((letters for letters, _ in cells), key=lambda name: (len(name), name)):
-        width = 26 * width + letter - ord("A") + 1
-    return width * max(int(row) for _, row in cells)
+    width = height = 0
+    for letters, row in map(re.Match.groups, _FILLED_CELL.finditer(sheet)):
+        column = sum((letter - ord("@")) * 26**place for place, letter in enumerate(letters[::-1]))
+        width, height = max(width, column), max(height, int(row))
+        if width * height > limits.MAX_SHEET_CELLS:
+            raise CorpusError(
+                f"{name} has a sheet that spans more than {limits.MAX_SHEET_CELLS:,} cells, out to "
+                f"{(letters + row).decode()}. Delete the stray cells, or save it as CSV."
+            )

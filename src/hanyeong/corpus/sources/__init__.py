@@ -4,7 +4,6 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from hanyeong.corpus import limits
@@ -64,9 +63,7 @@ def _local(location: Location, progress: Listener) -> Path:
 
 
 def _file(path: Path, name: str, named: bool = False) -> File:
-    name = archives.readable_name(name)
-    with reading(name):
-        return File(name, path.stat().st_size, partial(path.open, "rb"), named)
+    return File.on_disk(path, archives.readable_name(name), named)
 
 
 def _folder(folder: Path, name: str, above: tuple[Path, ...] = ()) -> Iterator[File]:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from hanyeong.corpus.sources.file import File
 from hanyeong.errors import CorpusError
-from hanyeong.text.scripts import Language, language_of
+from hanyeong.text.scripts import Language, has_both_languages, language_of
 
 Unit = tuple[File] | tuple[File, File]  # one file, or a Korean file and its English one
 
@@ -55,13 +55,9 @@ def _language(file: File) -> Language | None:
         if file.named or _TAG.search(file.name.rpartition("/")[2].lower()):
             raise
         return None
-    if 2 * sum("\t" in line and _is_bilingual(line) for line in lines) > len(lines):
+    if 2 * sum(has_both_languages(line.split("\t")) for line in lines) > len(lines):
         return None
     found = [language_of(line) for line in lines]
     if 2 * found.count("ko") > found.count("en"):
         return "ko"
     return "en" if "en" in found else None
-
-
-def _is_bilingual(line: str) -> bool:
-    return {"ko", "en"} <= {language_of(cell) for cell in line.split("\t")}

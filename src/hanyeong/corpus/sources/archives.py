@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import shutil
 import tarfile
@@ -60,8 +61,12 @@ def readable_name(name: str) -> str:
 
 
 def _zip(archive: File, stack: ExitStack) -> Iterator[File]:
+    stream = stack.enter_context(archive.open())
+    if not isinstance(stream, io.BufferedReader):  # packed itself: each seek would unpack it anew
+        stream = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        stream.writelines(archive.chunks())
     try:
-        opened = stack.enter_context(zipfile.ZipFile(stack.enter_context(archive.open())))
+        opened = stack.enter_context(zipfile.ZipFile(stream))
     except (ValueError, NotImplementedError) as error:
         raise damaged(archive.name, error) from None
 
@@ -87,7 +92,7 @@ def _zip(archive: File, stack: ExitStack) -> Iterator[File]:
 
 def _tar(archive: File, stack: ExitStack) -> Iterator[File]:
     """A tar can only be read front to back, so its members wait in numbered temporary files."""
-    folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="hanyeong-")))
+    folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
     unpacked = 0
     with archive.open() as stream, tarfile.open(fileobj=stream, encoding="utf-8") as opened:
         for number, member in enumerate(opened):
@@ -97,8 +102,7 @@ def _tar(archive: File, stack: ExitStack) -> Iterator[File]:
                 path = folder / str(number)
                 with path.open("wb") as copy:
                     shutil.copyfileobj(content, copy)
-                name = f"{archive.name}/{readable_name(member.name)}"
-                yield File(name, member.size, partial(path.open, "rb"))
+                yield File.on_disk(path, f"{archive.name}/{readable_name(member.name)}")
         # tarfile stops quietly at a broken header, and before a compressed file's checksum.
         opened.fileobj.seek(opened.offset)
         ending = opened.fileobj.read(1 << 20)

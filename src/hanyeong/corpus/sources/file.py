@@ -1,5 +1,6 @@
 """A file that can be opened again and again, on disk or inside an archive."""
 
+import errno
 import hashlib
 import lzma
 import tarfile
@@ -8,7 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import IO
 
 from hanyeong.corpus import limits
@@ -33,6 +34,11 @@ class File:
     size: int
     opener: Callable[[], AbstractContextManager[IO[bytes]]]
     named: bool = False  # by the user, as against found in a folder or an archive
+
+    @staticmethod
+    def on_disk(path: Path, name: str, named: bool = False) -> "File":
+        with reading(name):
+            return File(name, path.stat().st_size, lambda: path.open("rb"), named)
 
     @property
     def suffix(self) -> str:
@@ -88,6 +94,10 @@ def reading(name: str) -> Iterator[None]:
             f"{name} cannot be opened. Check its permissions, and close any program that holds it."
         ) from None
     except _DAMAGE as error:
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            raise CorpusError(
+                f"The temporary folder has no room to unpack {name}. Set TMPDIR to a larger disk."
+            ) from None
         raise damaged(name, error) from None
 
 
