@@ -1,1 +1,32 @@
-"""Train, score and run your own Korean-English translator."""
+"""Train, score and run your own Korean-English translator.
+
+The names in `__all__`, and those in `hanyeong.model.__all__`, are public. The rest is internal.
+"""
+
+from hanyeong.corpus import Pair, read_corpus
+from hanyeong.errors import CorpusError, HanyeongError, ModelError, SettingsError, TrainingError
+from hanyeong.evaluation.metrics import Scores
+from hanyeong.events import Notice, Progress, Validation
+from hanyeong.translation.results import Translation
+from hanyeong.translation.translator import Translator
+from hanyeong.workflows.evaluate import evaluate
+from hanyeong.workflows.train import TrainResult, train
+
+__all__ = [
+    "CorpusError",
+    "HanyeongError",
+    "ModelError",
+    "Notice",
+    "Pair",
+    "Progress",
+    "Scores",
+    "SettingsError",
+    "TrainResult",
+    "TrainingError",
+    "Translation",
+    "Translator",
+    "Validation",
+    "evaluate",
+    "read_corpus",
+    "train",
+]

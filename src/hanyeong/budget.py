@@ -29,7 +29,9 @@ class Budget:
                 return cls(amount, "epochs")
             case None, None, int(amount) if amount > 0:
                 return cls(amount, "steps")
-        raise SettingsError("Give just one of --time, --epochs and --steps, and make it above zero.")
+        raise SettingsError(
+            "Give just one of --time, --epochs and --steps, and make it above zero."
+        )
 
     def __str__(self) -> str:
         if self.unit == "seconds":

@@ -60,7 +60,7 @@ class Settings:
     batch_parts: int = 1  # a batch is computed in parts, side by side or one after another
     optimizer: Literal["muon", "adamw"] = "muon"
     learning_rate: float = 0.007
-    schedule: Literal["linear", "cosine", "classic"] = "linear"
+    schedule: Literal["trapezoid", "cosine", "classic"] = "trapezoid"
     warmup: float = 0.05  # below 1 a share of the budget, else a number of steps
     weight_decay: float = 0.05
     label_smoothing: float = 0.1
@@ -166,5 +166,7 @@ def _checked(key: str, value: object) -> Any:
     if not ((number >= _LEAST[key] if key in _LEAST else number > 0) and number < limit):
         noun = "a whole number" if kind is int else "a number"
         bounds = f"of {_LEAST[key]} or more" if key in _LEAST else "above 0"
-        raise SettingsError(f"{key} must be {noun} {bounds}{', below 1' * (limit == 1)}, not {value!r}.")
+        raise SettingsError(
+            f"{key} must be {noun} {bounds}{', below 1' * (limit == 1)}, not {value!r}."
+        )
     return number

@@ -36,6 +36,8 @@ class Validation:
     """The model was scored on the validation pairs."""
 
     step: int
+    epochs: float
+    training_loss: float | None  # with label smoothing, since the last validation
     loss: float
     chrf: float
     best: bool

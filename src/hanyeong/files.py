@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+StrPath = str | os.PathLike[str]
 PARTIAL = ".partial"
 
 

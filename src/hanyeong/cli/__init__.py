@@ -1,13 +1,17 @@
 """The command line: thin callers of the Python API. Heavy imports wait until a command runs."""
 
 import io
-import os
+import signal
 import sys
 
 import typer
 
 from hanyeong.cli.corpus import corpus
+from hanyeong.cli.demo import demo
 from hanyeong.cli.display import console
+from hanyeong.cli.evaluate import evaluate
+from hanyeong.cli.train import train
+from hanyeong.cli.translate import translate
 from hanyeong.errors import HanyeongError
 
 app = typer.Typer(
@@ -17,15 +21,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (corpus,):
+for command in (demo, corpus, train, translate, evaluate):
     app.command()(command)
-app.callback()(lambda: None)
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Leave as Ctrl-C does, by unwinding, so that temporary files go and the cursor comes back.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="hanyeong")
     except HanyeongError as error:

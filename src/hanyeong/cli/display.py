@@ -1,6 +1,11 @@
 """Shows the library's events on standard error: a live bar on a terminal, plain lines off one."""
 
+import os
+import re
+import shutil
+import sys
 import time
+from pathlib import Path
 from typing import Self
 
 from rich import progress as bars
@@ -16,6 +21,14 @@ SECONDS_BETWEEN_LINES = 15
 def console(*, stderr: bool = False) -> Console:
     """A console on which users' text stays text: no markup, no emoji codes, no re-wrapping."""
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def command_line(*arguments: str) -> str:
+    """A command to suggest, spelled so that it runs where hanyeong is not on the PATH, too."""
+    on_path = shutil.which("hanyeong")
+    python = sys.executable.removeprefix(f"{Path.cwd()}{os.sep}")
+    words = [*(["hanyeong"] if on_path else [python, "-m", "hanyeong"]), *arguments]
+    return " ".join(word if re.fullmatch(r"[\w./\\:=-]+", word) else f'"{word}"' for word in words)
 
 
 class Display:
@@ -57,7 +70,11 @@ class Display:
                 self.console.print(f"{event.task}: {_status(event)}")
 
     def _show_validation(self, event: Validation) -> None:
-        scores = f"Step {event.step:,}: validation loss {event.loss:.3f}, chrF {event.chrf:.1f}"
+        trained = "" if event.training_loss is None else f"loss {event.training_loss:.2f}, "
+        scores = (
+            f"Step {event.step:,}, epoch {event.epochs:.1f}: {trained}"
+            f"validation loss {event.loss:.2f}, chrF {event.chrf:.1f}"
+        )
         self.console.print(Text.assemble((scores, "bold"), (" (best)" * event.best, "green")))
         for sample in event.samples:
             self.console.print(f"  {sample.source}", style="dim")

@@ -11,7 +11,9 @@ _DECODING = "Decoding"
 
 Corpora = Annotated[
     list[str],
-    Argument(metavar="CORPUS...", help="Files, archives, folders, URLs or names like opus:ted2020."),
+    Argument(
+        metavar="CORPUS...", help="Files, archives, folders, URLs or names like opus:ted2020."
+    ),
 ]
 Ko = Annotated[
     str | None,
@@ -32,6 +34,9 @@ NoClean = Annotated[
 
 Model = Annotated[str, Argument(metavar="MODEL", help="A model folder.")]
 Beam = Annotated[int, Option(help="Beam width; 1 is greedy search.", rich_help_panel=_DECODING)]
+LengthPenalty = Annotated[
+    float, Option(help="Above 1 favours longer translations.", rich_help_panel=_DECODING)
+]
 BatchSize = Annotated[int, Option(help="Sentences decoded at once.", rich_help_panel=_DECODING)]
 Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Json = Annotated[bool, Option("--json", help="Write JSON for programs to read.")]

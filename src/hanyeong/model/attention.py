@@ -3,6 +3,7 @@
 
 import math
 
+import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
@@ -61,5 +62,5 @@ class MultiHeadAttention(nn.Module):
 
     def split_heads(self, x: Tensor, rotary: Tensor | None = None) -> Tensor:
         """(batch, length, width) -> (batch, heads, length, head_size)"""
-        x = x.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+        x = torch.unflatten(x, -1, (self.heads, -1)).transpose(1, 2)
         return x if rotary is None else rotate(x, rotary)

@@ -37,6 +37,8 @@ class Residual(nn.Module):
     loss to every layer, which lets training start faster.
     """
 
+    __call__: Callable[..., Tensor]  # for the type checker
+
     def __init__(self, shape: Architecture) -> None:
         super().__init__()
         self.norm_first = shape.norm == "pre"
@@ -63,8 +65,7 @@ class EncoderLayer(nn.Module):
         rotary: Tensor | None = None,
     ) -> Tensor:
         x = self.self_residual(x, lambda x: self.self_attention(x, x, source_mask, rotary=rotary))
-        x = self.feed_residual(x, self.feed_forward)
-        return x
+        return self.feed_residual(x, self.feed_forward)
 
 
 class DecoderLayer(nn.Module):
@@ -95,5 +96,4 @@ class DecoderLayer(nn.Module):
 
         x = self.self_residual(x, look_back)
         x = self.cross_residual(x, look_at_source)
-        x = self.feed_residual(x, self.feed_forward)
-        return x
+        return self.feed_residual(x, self.feed_forward)

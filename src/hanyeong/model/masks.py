@@ -4,7 +4,7 @@ Masks broadcast to the attention scores, (batch, heads, queries, keys). A Transf
 
     causal              causal_mask(length)     a target token sees no later one
     source padding      padding_mask(source)    a source token sees no padding
-    target to source    padding_mask(source)    nor does a target token: the same mask, other queries
+    target to source    padding_mask(source)    nor does a target token, in the source
     target              target_mask(target)     causal, and no padding
 """
 

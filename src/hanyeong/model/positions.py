@@ -27,6 +27,6 @@ def rotate(x: Tensor, positions: Tensor) -> Tensor:
     A pair is read as a complex number, since multiplying complex numbers adds their angles.
     """
     angle = angles(positions, x.size(-1))
-    pairs = torch.view_as_complex(x.float().unflatten(-1, (-1, 2)))
+    pairs = torch.view_as_complex(torch.unflatten(x.float(), -1, (-1, 2)))
     turned = pairs * torch.complex(angle.cos(), angle.sin())
     return torch.view_as_real(turned).flatten(-2).to(x.dtype)

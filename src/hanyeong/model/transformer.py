@@ -1,6 +1,7 @@
 """The whole model: the encoder reads the source, and the decoder predicts each next token."""
 
 import math
+from collections.abc import Callable
 
 import torch
 import torch.nn.functional as F
@@ -10,6 +11,7 @@ from hanyeong.config import Architecture
 from hanyeong.model.attention import MultiHeadAttention
 from hanyeong.model.cache import LayerCache
 from hanyeong.model.dropout import Dropout
+from hanyeong.model.initialization import initialize
 from hanyeong.model.layers import DecoderLayer, EncoderLayer
 from hanyeong.model.masks import padding_mask, target_mask
 from hanyeong.model.positions import sinusoids
@@ -30,8 +32,9 @@ class Transformer(nn.Module):
         self.decoder = nn.ModuleList(DecoderLayer(shape) for _ in range(shape.decoder_layers))
         # Post-norm layers end in a norm of their own.
         final_norm = nn.LayerNorm if shape.norm == "pre" else nn.Identity
-        self.encoder_norm, self.decoder_norm = final_norm(shape.width), final_norm(shape.width)
-        self.apply(_initialize)
+        self.encoder_norm: Callable[[Tensor], Tensor] = final_norm(shape.width)
+        self.decoder_norm: Callable[[Tensor], Tensor] = final_norm(shape.width)
+        self.apply(initialize)
 
     def forward(self, source: Tensor, target: Tensor) -> Tensor:
         """For each target position, the next token's logits: (batch, target, target_vocab)."""
@@ -43,8 +46,7 @@ class Transformer(nn.Module):
         mask = padding_mask(source)
         for layer in self.encoder:
             x = layer(x, mask, rotary=rotary)
-        x = self.encoder_norm(x)
-        return x
+        return self.encoder_norm(x)
 
     def decode(
         self,
@@ -61,8 +63,7 @@ class Transformer(nn.Module):
         mask = target_mask(target, start=start)
         for layer, layer_cache in zip(self.decoder, cache, strict=True):
             x = layer(x, memory, mask, source_mask, rotary=rotary, cache=layer_cache)
-        x = self.decoder_norm(x)
-        return x
+        return self.decoder_norm(x)
 
     def logits(self, x: Tensor) -> Tensor:
         """The output is tied: a token scores high when x resembles that token's own embedding."""
@@ -93,13 +94,3 @@ class Transformer(nn.Module):
         if self.shape.positions == "rotary":
             return self.dropout(x), positions
         return self.dropout(x + sinusoids(positions, self.shape.width)), None
-
-
-def _initialize(module: nn.Module) -> None:
-    if isinstance(module, nn.Embedding):
-        # Rows of length about 1 keep the tied logits small; _embed scales them up as inputs.
-        nn.init.normal_(module.weight, std=module.embedding_dim**-0.5)
-    elif isinstance(module, nn.Linear):
-        nn.init.xavier_uniform_(module.weight)
-        if module.bias is not None:
-            nn.init.zeros_(module.bias)

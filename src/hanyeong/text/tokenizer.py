@@ -29,7 +29,7 @@ class Tokenizer:
 
     @classmethod
     def learn(cls, texts: Sequence[str], *, size: int, min_frequency: int = 3) -> Self:
-        """At most `size` entries: fewer if the texts have too few pairs that are frequent enough."""
+        """At most `size` entries: fewer if the texts run out of frequent pairs to merge."""
         room = size - len(_RESERVED)
         alphabet = _alphabet(texts, min_frequency)[: room * 3 // 4]  # leave room for merges
         bpe = tokenizers.Tokenizer(models.BPE())

@@ -27,7 +27,7 @@ class Learner:
         ]
         self.adam = torch.optim.AdamW(groups, betas=(0.9, 0.98), eps=1e-9, fused=True)
         self.muon = Muon(matrices, settings.weight_decay, shares=worker.count)
-        # float16 loses small gradients, so the loss is scaled up as far as it goes without overflow.
+        # float16 loses small gradients, so the loss is scaled up to just short of overflow.
         self.scaled = worker.dtype == torch.float16
         self.scale = torch.tensor(1024.0 if self.scaled else 1.0, device=worker.device)
 
@@ -46,7 +46,7 @@ class Learner:
     def _clip(self) -> Tensor:
         """Undo the loss scale and bound the gradient's length, in one pass. Returns that length."""
         grads = [p.grad for p in self.model.parameters() if p.grad is not None]
-        norm = nn.utils.get_total_norm(grads, foreach=True) / self.scale
+        norm = nn.utils.get_total_norm(grads) / self.scale
         limit = self.settings.clip_norm or torch.inf
         torch._foreach_mul_(grads, (limit / (norm + 1e-6)).clamp(max=1) / self.scale)
         return norm

@@ -12,9 +12,10 @@ from functools import partial
 import torch
 from torch import Tensor
 
-MOMENTUM = 0.95
+MOMENTUM = 0.9
 # Each triple is an odd polynomial a*s + b*s^3 + c*s^5 that pushes singular values s towards 1.
-NEWTON_SCHULZ = [(3.4445, -4.7750, 2.0315)] * 5
+# The first is the minimax fit to 1 on [0.02, 1], and each next one on the range that it is left.
+NEWTON_SCHULZ = [(7.7115, -22.1156, 16.25), (3.1934, -2.3511, 0.4794), (2.2132, -1.5687, 0.3966)]
 
 
 def orthogonalize(matrices: Tensor) -> Tensor:

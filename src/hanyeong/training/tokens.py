@@ -55,7 +55,9 @@ class TokenPairs:
             tokenizer.encode_batch([pair[side] for pair in pairs])
             for side, tokenizer in enumerate(tokenizers)
         )
-        fit = [i for i in range(len(pairs)) if max(len(sources[i]), len(targets[i])) + 2 <= max_length]
+        fit = [
+            i for i in range(len(pairs)) if max(len(sources[i]), len(targets[i])) + 2 <= max_length
+        ]
         return cls(*(Sentences.of([side[i] for i in fit]) for side in (sources, targets))), fit
 
     @classmethod
@@ -72,7 +74,9 @@ class TokenPairs:
             files = [stack.enter_context(replacing(folder / name)) for name in _FILES]
             while chunk := list(itertools.islice(stream, CHUNK)):
                 tokens, _ = cls.encode(chunk, tokenizers, max_length)
-                arrays = [a for side in (tokens.source, tokens.target) for a in (side.ids, side.lengths)]
+                arrays = [
+                    a for side in (tokens.source, tokens.target) for a in (side.ids, side.lengths)
+                ]
                 for file, array in zip(files, arrays, strict=True):
                     file.write(array.tobytes())
                 read += len(chunk)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -14,7 +14,8 @@ from hanyeong.training.batches import Part
 from hanyeong.training.cluster import Cluster
 from hanyeong.training.loss import Objective
 
-Job, Result = TypeVar("Job"), TypeVar("Result")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 
 class Worker:
@@ -53,12 +54,19 @@ class Threads(Worker):
     processes would, and they share the weights without copying them.
     """
 
-    def __init__(self, objective: Objective, dtype: torch.dtype, count: int) -> None:
+    def __init__(
+        self, objective: Objective, dtype: torch.dtype, count: int, cores_each: int
+    ) -> None:
         super().__init__(objective, torch.device("cpu"), dtype)
         self.count = count
         self._parameters = list(objective.parameters())
-        self._share = max(torch.get_num_threads() // count, 1)
-        self._pool = ThreadPoolExecutor(count, "hanyeong", torch.set_num_threads, (self._share,))
+        self._pool = ThreadPoolExecutor(count, "hanyeong", _use_cores, (cores_each,))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown()
 
     def backward(self, parts: list[Part], weight: Tensor) -> Tensor:
         def differentiate(part: Part) -> tuple[Tensor, tuple[Tensor, ...]]:
@@ -105,3 +113,8 @@ def cpu_threads(count: int) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
+
+
+def _use_cores(count: int) -> None:
+    torch.get_num_threads()  # a thread's first call takes the process's count, and would undo ours
+    torch.set_num_threads(count)

@@ -1,23 +1,17 @@
 """From next-token probabilities to whole sentences: greedy search and beam search.
 
 The scoring and stopping rules are CTranslate2's. A hypothesis scores its summed log-probability
-over length ** penalty, where [EOS] counts. A sentence is finished once `beam` hypotheses have ended.
+over length ** penalty, where [EOS] counts. A sentence is done once `beam` hypotheses have ended.
 """
 
 import math
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from hanyeong.model import Transformer, padding_mask
 from hanyeong.text.tokenizer import EOS, PAD, SOS, UNK
-
-
-class Hypothesis(NamedTuple):
-    tokens: list[int]  # without [SOS] and [EOS]
-    score: float
-    ended: bool  # False if it ran into the length limit
+from hanyeong.translation.results import Hypothesis
 
 
 class Prefixes:
@@ -100,7 +94,9 @@ def beam_search(
         at_limit = prefixes.tokens.size(1) >= limits[sentences]
         ends = ((tokens == EOS) | at_limit[:, None]) & scores.isfinite()
         for i, k in ends[:, :beam].nonzero().tolist():
-            found = prefixes.finish(int(parents[i, k]), int(tokens[i, k]), float(scores[i, k]), penalty)
+            found = prefixes.finish(
+                int(parents[i, k]), int(tokens[i, k]), float(scores[i, k]), penalty
+            )
             results[sentences[i]].append(found)
 
         lacking = torch.tensor([len(results[s]) < beam for s in sentences.tolist()])

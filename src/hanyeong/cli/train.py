@@ -1,0 +1,100 @@
+"""hanyeong train"""
+
+import os
+from typing import Annotated
+
+from typer import Option
+
+import hanyeong
+from hanyeong.cli import options
+from hanyeong.cli.display import Display, command_line, console
+
+_BUDGET = "Budget (one of these; without any, a time is chosen)"
+_SETTINGS = "Settings"
+
+
+def train(
+    corpus: options.Corpora,
+    output: Annotated[str, Option("--output", "-o", metavar="MODEL", help="The folder to write.")],
+    direction: Annotated[str | None, Option(metavar="ko-en|en-ko", show_default="ko-en")] = None,
+    valid: Annotated[
+        list[str] | None, Option(metavar="CORPUS", help="Validation pairs; else some are held out.")
+    ] = None,
+    test: Annotated[
+        list[str] | None, Option(metavar="CORPUS", help="Test pairs; else some are held out.")
+    ] = None,
+    time: Annotated[
+        str | None,
+        Option(
+            metavar="10m", help="Bounds the whole command: 90s, 10m, 2h.", rich_help_panel=_BUDGET
+        ),
+    ] = None,
+    epochs: Annotated[
+        int | None, Option(help="Passes over the corpus.", rich_help_panel=_BUDGET)
+    ] = None,
+    steps: Annotated[
+        int | None, Option(help="Batches to learn from.", rich_help_panel=_BUDGET)
+    ] = None,
+    base: Annotated[
+        str | None, Option("--from", metavar="MODEL", help="A model to fine-tune.")
+    ] = None,
+    save_every: Annotated[
+        int | None, Option(metavar="STEPS", help="Steps between checkpoints; else five minutes.")
+    ] = None,
+    preset: Annotated[
+        str, Option(metavar="NAME", help="auto or classic.", rich_help_panel=_SETTINGS)
+    ] = "auto",
+    config: Annotated[
+        str | None,
+        Option(metavar="FILE.toml", help="A file of settings.", rich_help_panel=_SETTINGS),
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option(
+            "--set",
+            metavar="KEY=VALUE",
+            help="One setting, like width=256.",
+            rich_help_panel=_SETTINGS,
+        ),
+    ] = None,
+    seed: Annotated[int | None, Option(show_default="32", rich_help_panel=_SETTINGS)] = None,
+    device: options.Device = "auto",
+    ko: options.Ko = None,
+    en: options.En = None,
+    where: options.Where = None,
+    no_clean: options.NoClean = False,
+) -> None:
+    """Train a translator, or resume the run that is in the folder."""
+    with Display() as display:
+        result = hanyeong.train(
+            corpus,
+            output,
+            direction=direction,
+            valid=valid or (),
+            test=test or (),
+            time=time,
+            epochs=epochs,
+            steps=steps,
+            preset=preset,
+            base=base,
+            save_every=save_every,
+            config=config,
+            settings={
+                key: given[-1] for key, given in options.assignments("--set", settings).items()
+            },
+            seed=seed,
+            device=device,
+            ko=ko,
+            en=en,
+            where=options.assignments("--where", where),
+            clean=not no_clean,
+            progress=display,
+        )
+    if os.environ.get("RANK", "0") != "0":  # under torchrun, one process speaks for all
+        return
+    out = console()
+    out.print(f"Validation: chrF {result.valid_chrf:.1f}")
+    for label, scores in {"Test before fine-tuning": result.before, "Test": result.test}.items():
+        if scores:
+            out.print(f"{label}: {scores}")
+    display.console.print(f"Next: {command_line('translate', output)}")

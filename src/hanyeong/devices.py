@@ -1,0 +1,61 @@
+"""Which processor does the work, and in what precision."""
+
+import os
+import re
+import shutil
+
+import torch
+
+from hanyeong.errors import SettingsError
+from hanyeong.events import Listener, Notice, ignore
+
+
+def choose_device(name: str, progress: Listener = ignore) -> torch.device:
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", name):
+        raise SettingsError(f"There is no device {name!r}. Choose auto, cpu, cuda, cuda:N or mps.")
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+        if name == "cpu" and shutil.which("nvidia-smi"):
+            message = f"This computer has NVIDIA's driver, but no GPU is used: {_why_no_cuda()}."
+            progress(Notice("gpu-unused", message, warning=True))
+    if name == "mps" and not torch.backends.mps.is_available():
+        raise SettingsError("Cannot use mps: it needs a Mac with Apple silicon. Use --device cpu.")
+    if not name.startswith("cuda"):
+        return torch.device(name)
+    if not torch.cuda.is_available():
+        raise SettingsError(f"Cannot use {name}: {_why_no_cuda()}.")
+    index = int(name.partition(":")[2] or os.environ.get("LOCAL_RANK", "0"))  # torchrun sets it
+    if index >= (count := torch.cuda.device_count()):
+        raise SettingsError(
+            f"There is no cuda:{index}. The GPUs here are numbered 0 to {count - 1}."
+        )
+    return torch.device("cuda", index)
+
+
+def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
+    """What matrix products are computed in. The weights stay float32."""
+    if precision == "auto" and device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.bfloat16 if native else torch.float16
+    return {"bfloat16": torch.bfloat16, "float16": torch.float16}.get(precision, torch.float32)
+
+
+def describe(device: torch.device) -> str:
+    if device.type == "cpu":
+        return f"{torch.get_num_threads()} CPU core{'s' * (torch.get_num_threads() > 1)}"
+    return torch.cuda.get_device_name(device) if device.type == "cuda" else "Apple's GPU"
+
+
+def memory(device: torch.device) -> int | None:
+    """In bytes, where the system tells."""
+    if device.type == "cuda":
+        return int(torch.cuda.get_device_properties(device).total_memory)
+    if hasattr(os, "sysconf"):
+        return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return None
+
+
+def _why_no_cuda() -> str:
+    if torch.version.cuda is None:
+        return f"torch {torch.__version__} is a CPU-only build; install a CUDA one from pytorch.org"
+    return f"torch finds no GPU for CUDA {torch.version.cuda}; see what nvidia-smi says"

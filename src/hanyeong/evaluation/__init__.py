@@ -1,0 +1,1 @@
+"""How good a translation is, and whether the test was fair."""

@@ -1,0 +1,1 @@
+"""Documents about a model, made from plain data."""

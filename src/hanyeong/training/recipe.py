@@ -1,0 +1,187 @@
+"""Fits the settings that the user left open to the corpus, the device and the budget.
+
+The reasoning is about tokens. How many the budget pays for decides how large a model can learn
+from them, and how often it will see each one decides how hard it must be kept from memorizing.
+docs/benchmarks.md has the runs behind the choices.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from hanyeong.budget import Budget
+from hanyeong.config import Architecture, Settings, build
+
+# Width, encoder layers, decoder layers. Decoding costs more than encoding, and needs less depth.
+SHAPES = [
+    (64, 2, 1),
+    (96, 3, 2),
+    (128, 3, 2),
+    (160, 4, 2),
+    (192, 5, 2),
+    (256, 6, 3),
+    (384, 6, 3),
+    (512, 6, 4),
+]
+# Nominal rates of useful arithmetic. Nothing is timed, so the same command makes the same choice.
+FLOPS = {"cpu": 45e9, "mps": 1e12, "cuda": 15e12}  # of a core, or of a GPU
+FASTEST_GPU_STEP = 0.03  # seconds: launching the kernels takes this long, however small they are
+DEFAULT_MINUTES = {"cpu": [1, 2, 5, 10, 20, 30, 60], "gpu": [1, 2, 5, 10, 20, 30, 60, 120, 240]}
+DEFAULT_EPOCHS = 10
+
+
+@dataclass(frozen=True)
+class Workload:
+    pairs: int
+    characters: float  # in an English sentence, on average
+    device: str  # cpu, cuda or mps
+    cores: int = 1  # that one process computes on; 1 for a GPU
+    ranks: int = 1
+
+    @property
+    def pair_tokens(self) -> float:
+        return self.characters / 3.6 + 2
+
+    @property
+    def tokens(self) -> float:
+        """On one side of the corpus, about."""
+        return self.pairs * self.pair_tokens
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A run as it would go with these settings, by estimate."""
+
+    shape: Architecture
+    settings: Settings
+    work: Workload
+    budget: Budget
+
+    @property
+    def parameters(self) -> int:
+        """Without the norms and biases, which are few."""
+        shape = self.shape
+        feed_forward = (3 if shape.activation == "swiglu" else 2) * shape.feed_forward
+        encoder = shape.encoder_layers * (4 * shape.width + feed_forward)
+        decoder = shape.decoder_layers * (8 * shape.width + feed_forward)
+        embeddings = shape.target_vocab + (0 if shape.shared_vocab else shape.source_vocab)
+        return shape.width * (encoder + decoder + embeddings)
+
+    @property
+    def batch_tokens(self) -> float:
+        by_tokens = self.settings.batch_unit == "tokens"
+        return self.settings.batch_size * (1 if by_tokens else self.work.pair_tokens)
+
+    @property
+    def tokens_per_second(self) -> float:
+        work = self.work
+        # A parameter costs a token 2 operations forward and 4 backward.
+        rate = FLOPS[work.device] * math.pow(work.cores, 0.9) * work.ranks / (6 * self.parameters)
+        return rate if work.device == "cpu" else min(rate, self.batch_tokens / FASTEST_GPU_STEP)
+
+    @property
+    def tokens(self) -> float:
+        """That the whole run sees."""
+        each = {
+            "seconds": self.tokens_per_second,
+            "epochs": self.work.tokens,
+            "steps": self.batch_tokens,
+        }
+        return self.budget.amount * each[self.budget.unit]
+
+    @property
+    def epochs(self) -> float:
+        return self.tokens / self.work.tokens
+
+    @property
+    def seconds(self) -> float:
+        return self.tokens / self.tokens_per_second
+
+    @property
+    def affordable(self) -> bool:
+        learnable = self.tokens >= 1.5 * self.parameters * math.sqrt(self.parameters / 1.7e6)
+        fed = self.parameters <= max(6 * self.work.tokens, 1.6e6)
+        # A budget of steps or epochs puts no price on size, but a CPU does.
+        unpriced = self.budget.unit != "seconds" and self.work.device == "cpu"
+        return learnable and fed and not (unpriced and self.shape.width > 256)
+
+
+def choose(
+    fixed: Mapping[str, Any], work: Workload, budget: Budget | None, *, fine_tuning: bool = False
+) -> Plan:
+    """The largest shape that the budget can train and the corpus can feed, with its settings.
+
+    Without a budget: the first round time that is enough for ten epochs, or else the longest.
+    """
+    minutes = DEFAULT_MINUTES["cpu" if work.device == "cpu" else "gpu"]
+    for each in [budget] if budget else [Budget(60 * m, "seconds") for m in minutes]:
+        plan, *larger = (_sized(rung, fixed, work, each) for rung in SHAPES)
+        plan = [plan, *(other for other in larger if other.affordable)][-1]
+        if plan.epochs >= DEFAULT_EPOCHS:
+            break
+    chosen = vars(plan.shape) | vars(plan.settings) | _tuning(plan, fine_tuning)
+    return Plan(*build(chosen | dict(fixed)), work, plan.budget)
+
+
+def _sized(
+    rung: tuple[int, int, int], fixed: Mapping[str, Any], work: Workload, budget: Budget
+) -> Plan:
+    """One of SHAPES, bent to whatever is fixed, with its vocabulary and batch."""
+    step = 2 * fixed.get("heads", 1)
+    width = fixed.get("width", math.ceil(rung[0] / step) * step)
+    head_sizes = [size for size in range(2, min(width, 256) + 1, 2) if width % size == 0] or [width]
+    head_size = min(head_sizes, key=lambda size: abs(size - (32 if width < 256 else 64)))
+    # A wider model affords more subwords, if the corpus has enough examples of each.
+    vocab = _rounded(min(32 * width * max(width / 256, 1), 8 * work.tokens**0.5), 500, 2000)
+    values = {
+        "width": width,
+        "heads": width // head_size,
+        "feed_forward": (4 if fixed.get("activation") == "relu" else 3) * width,
+        "encoder_layers": rung[1],
+        "decoder_layers": rung[2],
+        **dict.fromkeys(
+            ["vocab_size", "source_vocab", "target_vocab"], fixed.get("vocab_size", vocab)
+        ),
+    }
+    plan = Plan(*build(values | dict(fixed)), work, budget)
+    # A longer run averages over larger batches. The batch and the tokens seen depend on each other.
+    for _ in range(0 if "batch_size" in fixed else 4):
+        wanted = max(0.65 * plan.tokens**0.5, 400 if work.device == "cpu" else 4000)
+        tokens = _rounded(min(wanted, work.tokens / 8, 25_000), 100, 400)
+        size = (
+            tokens if plan.settings.batch_unit == "tokens" else math.ceil(tokens / work.pair_tokens)
+        )
+        plan = replace(plan, settings=replace(plan.settings, batch_size=size))
+    return plan
+
+
+def _tuning(plan: Plan, fine_tuning: bool) -> dict[str, Any]:
+    work, budget, batch = plan.work, plan.budget, plan.batch_tokens
+    # A wider model and a longer run both want smaller steps. So does one with knowledge to keep.
+    rate = 0.01 if plan.settings.optimizer == "muon" else 0.003
+    rate *= min(128 / plan.shape.width, 1) ** 0.5 * min(1000 * batch / plan.tokens, 1) ** 0.25
+    # Each core gets a part, unless that leaves parts so small that Python's own time dominates.
+    workers = work.ranks * max(min(work.cores, 8, int(batch / work.ranks) // 200), 1)
+    largest_part = 2000 if work.device == "cpu" else 12_500
+    each_epoch = budget.unit == "epochs" and 4 <= budget.amount <= 30
+    validations = (
+        int(budget.amount) if each_epoch else min(_rounded(plan.seconds**0.5 / 4, 1, 4), 40)
+    )
+    values = {
+        "learning_rate": float(f"{rate / (2 if fine_tuning else 1):.2g}"),
+        "batch_parts": workers * math.ceil(batch / workers / largest_part),
+        "dropout": sum(plan.epochs > limit for limit in (6, 15, 40)) / 10,
+        "validations": validations,
+    }
+    if plan.settings.schedule == "classic":  # there the rate is a factor of the paper's formula
+        values |= {"learning_rate": 1.0, "warmup": 4000}
+    if budget.unit == "seconds":  # all the validations together take a few percent of the time
+        values["valid_pairs"] = min(
+            _rounded(plan.epochs * work.pairs / validations / 50, 50, 50), 1000
+        )
+    return values
+
+
+def _rounded(value: float, step: int, least: int) -> int:
+    return max(round(value / step) * step, least)

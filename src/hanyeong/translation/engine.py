@@ -1,0 +1,27 @@
+"""The PyTorch engine: token ids in, hypotheses out."""
+
+from collections.abc import Sequence
+
+import torch
+from torch.nn.utils.rnn import pad_sequence
+
+from hanyeong.model import Transformer
+from hanyeong.text.tokenizer import EOS, PAD, SOS
+from hanyeong.translation.results import Hypothesis
+from hanyeong.translation.search import beam_search, greedy_search
+
+
+class TorchEngine:
+    def __init__(self, model: Transformer) -> None:
+        self.model = model
+
+    def search(
+        self, sources: Sequence[list[int]], limits: Sequence[int], beam: int, penalty: float
+    ) -> list[list[Hypothesis]]:
+        device = self.model.target_embedding.weight.device
+        rows = [torch.tensor([SOS, *ids, EOS]) for ids in sources]
+        source = pad_sequence(rows, batch_first=True, padding_value=PAD).to(device)
+        most = torch.tensor(limits, device=device)
+        if beam == 1:
+            return greedy_search(self.model, source, most, penalty=penalty)
+        return beam_search(self.model, source, most, beam=beam, penalty=penalty)

@@ -1,0 +1,26 @@
+import pytest
+from helpers import PAIRS, TINY, write_tsv
+from hypothesis import settings
+
+import hanyeong
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return write_tsv(tmp_path / "pairs.tsv", PAIRS)
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """A ko-en model that knows PAIRS by heart. Copy it before changing it."""
+    root = tmp_path_factory.mktemp("trained")
+    corpus, held_out = write_tsv(root / "pairs.tsv", PAIRS), root / "held-out.tsv"
+    # Each held-out pair is a training pair with one more word, so better scores mean learning.
+    write_tsv(held_out, [(f"{ko} 네", f"{en} Yes") for ko, en in PAIRS])
+    chosen = TINY | {"width": 64, "batch_size": 400, "patience": 0}
+    return hanyeong.train(
+        corpus, root / "내 모델", valid=held_out, test=held_out, steps=100, settings=chosen
+    ).folder
