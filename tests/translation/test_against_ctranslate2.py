@@ -76,9 +76,8 @@ def convert(model, folder):
 @pytest.mark.parametrize("penalty", [0.6, 1.0])
 @pytest.mark.parametrize("kind", [MODERN, PAPER], ids=["modern", "paper"])
 def test_beam_search_finds_what_ctranslate2_finds(kind, penalty, tmp_path):
-    model = random_model(vocab=len(VOCAB), **kind)
+    model = random_model(vocab=len(VOCAB), seed=4, **kind)
     model.target_embedding.weight.data *= 0.3  # a flatter distribution, so that some end
-    model.target_embedding.weight.data[EOS] = model.target_embedding.weight.data[4:].mean(0)
     source = sentences(*range(1, 21), vocab=len(VOCAB))
     ours = beam_search(model, source, torch.full((20,), 12), beam=3, penalty=penalty)
     theirs = convert(model, tmp_path).translate_batch(

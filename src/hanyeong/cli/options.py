@@ -6,38 +6,31 @@ from typer import Argument, Option
 
 from hanyeong.errors import SettingsError
 
-_READING = "Reading a corpus"
-_DECODING = "Decoding"
-
 Corpora = Annotated[
     list[str],
-    Argument(
-        metavar="CORPUS...", help="Files, archives, folders, URLs or names like opus:ted2020."
-    ),
+    Argument(metavar="CORPUS", help="Files, archives, folders, URLs or names like opus:ted2020."),
 ]
 Ko = Annotated[
     str | None,
-    Option(metavar="COLUMN", help="The Korean column: a name or number.", rich_help_panel=_READING),
+    Option(metavar="COLUMN", help="The Korean column: a name or number."),
 ]
 En = Annotated[
     str | None,
-    Option(metavar="COLUMN", help="The English column.", rich_help_panel=_READING),
+    Option(metavar="COLUMN", help="The English column."),
 ]
 Where = Annotated[
     list[str] | None,
-    Option(metavar="COLUMN=VALUE", help="Keep only rows that match.", rich_help_panel=_READING),
+    Option(metavar="COLUMN=VALUE", help="Keep only rows that match."),
 ]
 NoClean = Annotated[
     bool,
-    Option("--no-clean", help="Keep duplicate and doubtful pairs.", rich_help_panel=_READING),
+    Option("--no-clean", help="Keep duplicate and doubtful pairs."),
 ]
 
 Model = Annotated[str, Argument(metavar="MODEL", help="A model folder.")]
-Beam = Annotated[int, Option(help="Beam width; 1 is greedy search.", rich_help_panel=_DECODING)]
-LengthPenalty = Annotated[
-    float, Option(help="Above 1 favours longer translations.", rich_help_panel=_DECODING)
-]
-BatchSize = Annotated[int, Option(help="Sentences decoded at once.", rich_help_panel=_DECODING)]
+Beam = Annotated[int, Option(help="Beam width; 1 is greedy search.")]
+LengthPenalty = Annotated[float, Option(help="Above 1 favours longer translations.")]
+BatchSize = Annotated[int, Option(help="Sentences decoded at once.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Json = Annotated[bool, Option("--json", help="Write JSON for programs to read.")]
 

@@ -9,14 +9,11 @@ import hanyeong
 from hanyeong.cli import options
 from hanyeong.cli.display import Display, command_line, console
 
-_BUDGET = "Budget (one of these; without any, a time is chosen)"
-_SETTINGS = "Settings"
-
 
 def train(
     corpus: options.Corpora,
     output: Annotated[str, Option("--output", "-o", metavar="MODEL", help="The folder to write.")],
-    direction: Annotated[str | None, Option(metavar="ko-en|en-ko", show_default="ko-en")] = None,
+    direction: Annotated[str | None, Option(metavar="ko-en|en-ko", help="Else ko-en.")] = None,
     valid: Annotated[
         list[str] | None, Option(metavar="CORPUS", help="Validation pairs; else some are held out.")
     ] = None,
@@ -25,28 +22,20 @@ def train(
     ] = None,
     time: Annotated[
         str | None,
-        Option(
-            metavar="10m", help="Bounds the whole command: 90s, 10m, 2h.", rich_help_panel=_BUDGET
-        ),
+        Option(metavar="10m", help="Bounds the whole command: 90s, 10m, 2h."),
     ] = None,
-    epochs: Annotated[
-        int | None, Option(help="Passes over the corpus.", rich_help_panel=_BUDGET)
-    ] = None,
-    steps: Annotated[
-        int | None, Option(help="Batches to learn from.", rich_help_panel=_BUDGET)
-    ] = None,
+    epochs: Annotated[int | None, Option(help="Passes over the corpus.")] = None,
+    steps: Annotated[int | None, Option(help="Batches to learn from.")] = None,
     base: Annotated[
         str | None, Option("--from", metavar="MODEL", help="A model to fine-tune.")
     ] = None,
     save_every: Annotated[
         int | None, Option(metavar="STEPS", help="Steps between checkpoints; else five minutes.")
     ] = None,
-    preset: Annotated[
-        str, Option(metavar="NAME", help="auto or classic.", rich_help_panel=_SETTINGS)
-    ] = "auto",
+    preset: Annotated[str, Option(metavar="NAME", help="auto or classic.")] = "auto",
     config: Annotated[
         str | None,
-        Option(metavar="FILE.toml", help="A file of settings.", rich_help_panel=_SETTINGS),
+        Option(metavar="FILE.toml", help="A file of settings."),
     ] = None,
     settings: Annotated[
         list[str] | None,
@@ -54,17 +43,21 @@ def train(
             "--set",
             metavar="KEY=VALUE",
             help="One setting, like width=256.",
-            rich_help_panel=_SETTINGS,
         ),
     ] = None,
-    seed: Annotated[int | None, Option(show_default="32", rich_help_panel=_SETTINGS)] = None,
+    seed: Annotated[
+        int | None, Option(help="For the weights, the order and dropout; else 32.")
+    ] = None,
     device: options.Device = "auto",
     ko: options.Ko = None,
     en: options.En = None,
     where: options.Where = None,
     no_clean: options.NoClean = False,
 ) -> None:
-    """Train a translator, or resume the run that is in the folder."""
+    """Train a translator, or resume the run that is in the folder.
+
+    The budget is one of --time, --epochs and --steps. Without any, a time is chosen and announced.
+    """
     with Display() as display:
         result = hanyeong.train(
             corpus,

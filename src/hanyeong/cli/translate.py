@@ -25,7 +25,7 @@ def translate(
     model: options.Model,
     text: Annotated[
         list[str] | None,
-        Argument(metavar="[TEXT]...", help="Else the lines of -i or standard input."),
+        Argument(metavar="TEXT", help="Else the lines of -i or standard input."),
     ] = None,
     source: Annotated[
         Path | None, Option("--input", "-i", metavar="FILE", help="A text file.")
@@ -95,8 +95,6 @@ def _typed(display: Display) -> Iterator[list[str]]:
 
 @contextmanager
 def _output(path: Path) -> Iterator[BinaryIO]:
-    if path.is_dir():
-        raise CorpusError(f"{path} is a folder. Give -o a file's name.")
     try:
         with replacing(path) as file:
             yield file

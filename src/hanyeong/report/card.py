@@ -42,7 +42,7 @@ def model_card(direction: str, settings: Mapping[str, Any], run: Mapping[str, An
             for file in corpus["files"]
         ),
         "",
-        "`data/` holds the corpus. If you may not share that, delete it before you share the model.",
+        "`data/` holds the corpus. If you may not share that, share the model without it.",
         "",
         "## Settings",
         "",

@@ -24,7 +24,7 @@ class Keeper:
     ) -> None:
         self._folder, self._learner, self._state = folder, learner, state
         self._every, self._progress = every, progress
-        self._log = Log(folder, state.step)
+        self._log = Log(folder, state.step if state.step or state.validated_step == 0 else -1)
         self._saved_at, self._saved_step = time.monotonic(), state.step
         self._unsaved_best: bytes | None = None
         self._failing: set[str] = set()

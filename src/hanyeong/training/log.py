@@ -12,10 +12,10 @@ from hanyeong.store.folder import METRICS, TENSORBOARD
 
 class Log:
     def __init__(self, folder: Path, step: int) -> None:
-        """Forget whatever a killed run logged after `step`, where its checkpoint was."""
+        """Forget what a killed run logged after `step`, where its checkpoint was: -1 if none."""
         self._path = folder / METRICS
         kept = []
-        for line in self._path.read_bytes().splitlines() if step and self._path.exists() else []:
+        for line in self._path.read_bytes().splitlines() if self._path.exists() else []:
             with suppress(ValueError):  # the last line may be half written
                 if json.loads(line)["step"] <= step:
                     kept.append(line + b"\n")

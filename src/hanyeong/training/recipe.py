@@ -171,7 +171,7 @@ def _tuning(plan: Plan, fine_tuning: bool) -> dict[str, Any]:
     values = {
         "learning_rate": float(f"{rate / (2 if fine_tuning else 1):.2g}"),
         "batch_parts": workers * math.ceil(batch / workers / largest_part),
-        "dropout": sum(plan.epochs > limit for limit in (6, 15, 40)) / 10,
+        "dropout": sum(plan.epochs > limit for limit in (5, 10, 20)) / 10,
         "validations": validations,
     }
     if plan.settings.schedule == "classic":  # there the rate is a factor of the paper's formula

@@ -65,7 +65,7 @@ class Clock:
             return min(done / self.budget.amount, 1.0)
         if state.step == 0:  # however late it is, a run takes one step
             return 0.0
-        left = self.seconds_left() - min(self.reserve, self.budget.amount / 3)
+        left = self.seconds_left() - self.reserve
         return state.loop_seconds / (state.loop_seconds + left) if left > 0 else 1.0
 
     def estimate(self) -> float | None:

@@ -50,9 +50,7 @@ class Supervisor:
         self._marks.append((time.monotonic(), state.tokens))
         speed = (state.tokens - self._marks[0][1]) / (self._marks[-1][0] - self._marks[0][0] + 1e-9)
         mean = sum(w[0] for w in self._window) / max(sum(w[1] for w in self._window), 1)
-        # Until a validation has been timed: decoding a token costs about two in training.
-        validation = self.validator.seconds or 2 * len(self.validator.tokens.target.ids) / speed
-        self.clock.reserve = validation * (1.2 + BEAM_COST * self._test_ratio) + ENDING_SECONDS
+        self.clock.reserve = self._ending_seconds(tokens / speed, speed)
         if (spent := self.clock.spent()) < 1 or state.step == 1:
             detail = f"step {state.step:,}, loss {mean:.2f}, {speed:,.0f} tokens/s"
             self.progress(Progress("Training", spent, 1, detail, self.clock.estimate()))
@@ -113,6 +111,16 @@ class Supervisor:
         if self._save():
             message = f"Stopped and saved at step {self.state.step:,}. The same command resumes."
             self.progress(Notice("stopped", message))
+
+    def _ending_seconds(self, step_seconds: float, tokens_per_second: float) -> float:
+        """For a step that is under way, the last validation, and the test unless it is huge."""
+        guess = 2 * len(self.validator.tokens.target.ids) / tokens_per_second
+        validation = self.validator.seconds or guess
+        test = validation * BEAM_COST * self._test_ratio
+        budget = self.clock.budget
+        if budget.unit == "seconds":
+            test = min(test, budget.amount / 4) if test < budget.amount / 2 else 0
+        return step_seconds + 1.2 * validation + test + ENDING_SECONDS
 
     def _save(self) -> bool:
         self._read_losses()

@@ -104,7 +104,7 @@ class Translator:
         self, parts: list[str], beam: int, penalty: float, batch_size: int, progress: Listener
     ) -> dict[str, list[Hypothesis]]:
         ids = dict(zip(parts, self._source.encode_batch(parts), strict=True))
-        ordered = sorted(parts, key=lambda part: len(ids[part]))  # like lengths need no padding
+        ordered = sorted(parts, key=lambda part: -len(ids[part]))  # like lengths need no padding
         found: dict[str, list[Hypothesis]] = {}
         for start in range(0, len(ordered), batch_size):
             progress(Progress("Translating", start, len(ordered)))

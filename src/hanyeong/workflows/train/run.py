@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 
 import torch
 
-from hanyeong.budget import Budget
+from hanyeong.budget import Budget, format_duration
 from hanyeong.devices import choose_device
 from hanyeong.errors import ModelError
 from hanyeong.evaluation.metrics import Scores, score
@@ -139,6 +139,13 @@ class _Job:
             self.model.to(self.device)
             scores = self._test(self.clock.seconds_left() / 4, base)
             before = scores and asdict(scores)
+        budget, left = self.clock.budget, self.clock.seconds_left()
+        if left < (budget.amount - self.state.seconds) / 2:
+            message = (
+                f"Preparing has left only {format_duration(left)} of the {budget} for training. "
+                "The same command with a larger --time will go on from where this one ends."
+            )
+            self.progress(Notice("little-time", message, warning=True))
         # An extended run has its patience back, and spreads its validations over the new budget.
         if self.folder.run["result"]:
             self.state.stale = 0

@@ -1,0 +1,92 @@
+import json
+import subprocess
+
+import pytest
+from helpers import PAIRS, command, run
+from typer.testing import CliRunner
+
+from hanyeong import HanyeongError
+from hanyeong.cli import app
+
+
+def invoke(*arguments, input=None):
+    result = CliRunner().invoke(app, list(map(str, arguments)), input=input, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp949"])
+def test_one_line_out_for_each_line_in(trained, encoding):
+    text = "비가 와요.\r\n\r\n12345\r\n내일 만나자.".encode(encoding)
+    assert (
+        invoke("translate", trained, input=text).stdout
+        == "It is raining.\n\n12345\nSee you tomorrow.\n"
+    )
+
+
+def test_json_and_n_best(trained):
+    line = json.loads(invoke("translate", trained, "비가 와요.", "--n-best=3", "--json").stdout)
+    assert (line["source"], line["text"], line["warnings"]) == ("비가 와요.", "It is raining.", [])
+    assert line["score"] > line["alternatives"][0]["score"] >= line["alternatives"][1]["score"]
+    plain = invoke("translate", trained, "비가 와요.", "--n-best=3").stdout
+    assert plain.rstrip("\n").split("\t") == [
+        line["text"],
+        *(a["text"] for a in line["alternatives"]),
+    ]
+
+
+def test_a_file_is_translated_but_never_replaced(trained, tmp_path):
+    source = tmp_path / "in.txt"
+    source.write_text("비가 와요.\n", encoding="utf-8")
+    invoke("translate", trained, "-i", source, "-o", tmp_path / "out.txt")
+    assert (tmp_path / "out.txt").read_bytes() == b"It is raining.\n"
+    with pytest.raises(HanyeongError, match="replace the input"):
+        invoke("translate", trained, "-i", source, "-o", source)
+    assert source.read_text(encoding="utf-8") == "비가 와요.\n"
+
+
+def test_evaluate_json(trained, corpus):
+    result = invoke("evaluate", trained, corpus, "--json")
+    scores = json.loads(result.stdout)
+    assert (round(scores["bleu"]), round(scores["chrf"]), scores["pairs"]) == (100, 100, len(PAIRS))
+    assert "version" in scores["signatures"]["chrf"]
+    assert "trained on" in result.stderr
+
+
+def test_the_demo_shows_held_out_sentences_and_the_next_command(tmp_path, monkeypatch):
+    monkeypatch.setattr("hanyeong.workflows.demo.STEPS", 4)
+    monkeypatch.setattr(
+        "hanyeong.workflows.demo.SETTINGS", {"width": 16, "max_length": 12, "validations": 1}
+    )
+    shown = invoke("demo", "-o", tmp_path / "m").stdout
+    first = (tmp_path / "m/data/test.tsv").read_text(encoding="utf-8").split("\t")[0]
+    assert first in shown
+    assert "model-written" in shown
+    assert f"translate {tmp_path / 'm'}" in shown.replace('"', "")
+
+
+def test_a_mistake_gives_status_2_and_no_traceback(tmp_path):
+    done = run("translate", tmp_path / "없는 모델", "네", env={"PYTHONIOENCODING": "cp1252"})
+    assert (done.returncode, done.stdout) == (2, b"")
+    assert "없는 모델 does not exist" in done.stderr.decode()
+    assert b"Traceback" not in done.stderr
+
+
+def test_output_is_utf8_in_any_locale(trained):
+    done = run(
+        "translate",
+        trained,
+        "비가 와요.",
+        "--json",
+        env={"LC_ALL": "C", "PYTHONIOENCODING": "cp1252"},
+    )
+    assert json.loads(done.stdout.decode())["source"] == "비가 와요."
+
+
+def test_a_reader_that_leaves_early_causes_no_traceback(trained, tmp_path):
+    (tmp_path / "in.txt").write_text("비가 와요.\n" * 20_000, encoding="utf-8")
+    line = command("translate", trained, "-i", tmp_path / "in.txt")
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"It is raining.\n"
+        process.stdout.close()
+        assert b"Error" not in process.stderr.read()
