@@ -46,7 +46,7 @@ def describe(device: torch.device) -> str:
     return torch.cuda.get_device_name(device) if device.type == "cuda" else "Apple's GPU"
 
 
-def memory(device: torch.device) -> int | None:
+def memory_of(device: torch.device) -> int | None:
     """In bytes, where the system tells."""
     if device.type == "cuda":
         return int(torch.cuda.get_device_properties(device).total_memory)

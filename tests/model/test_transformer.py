@@ -11,6 +11,7 @@ from hanyeong.model import (
     Transformer,
     attend,
     causal_mask,
+    masks,
     padding_mask,
     rotate,
     sinusoids,
@@ -38,6 +39,16 @@ def test_the_first_loss_is_near_a_uniform_guess(classic):
     source, target = sentences(9, 9, vocab=20000), sentences(9, 9, vocab=20000)
     loss = F.cross_entropy(classic(source, target[:, :-1]).mT, target[:, 1:])
     assert loss == pytest.approx(math.log(20000), abs=1.5)
+
+
+def test_the_four_masks_are_as_their_module_draws_them():
+    source, target = torch.tensor([[5, 6, PAD, PAD]]), torch.tensor([[5, 6, 7, PAD]])
+    four = [causal_mask(4), padding_mask(source), padding_mask(source), target_mask(target)]
+    side_by_side = torch.cat([mask.expand(1, 1, 4, 4)[0, 0] for mask in four], dim=1)
+    drawn = [
+        [cell == "■" for cell in line.split()] for line in masks.__doc__.splitlines() if "■" in line
+    ]
+    assert side_by_side.tolist() == drawn
 
 
 def torch_layer(ours, kind, norm):

@@ -219,7 +219,7 @@ def test_a_run_killed_at_random_moments_ends_like_one_left_alone(corpus, tmp_pat
                 f"{'' if moment == 'preparing' else 'checkpoints/'}.*.{process.pid}.partial"
             )
             wait_for(lambda pattern=half_written: any(folder.glob(pattern)), process)
-            time.sleep(rng.uniform(0.05, 0.5) if moment == "any" else 0)
+            time.sleep(rng.uniform(0.01, 0.15) if moment == "any" else 0)
             process.kill()
         assert process.returncode == -signal.SIGKILL
         if (folder / "model.safetensors").exists():

@@ -1,11 +1,16 @@
 """Who may look at whom. In every mask, True means "may attend".
 
-Masks broadcast to the attention scores, (batch, heads, queries, keys). A Transformer has four:
+A Transformer has four. Here they are for a source of 2 tokens and a target of 3, both padded to 4.
+Each row is a query and each column a key.
 
-    causal              causal_mask(length)     a target token sees no later one
-    source padding      padding_mask(source)    a source token sees no padding
-    target to source    padding_mask(source)    nor does a target token, in the source
-    target              target_mask(target)     causal, and no padding
+    causal         source padding    target to source    target
+    ■ · · ·        ■ ■ · ·           ■ ■ · ·             ■ · · ·
+    ■ ■ · ·        ■ ■ · ·           ■ ■ · ·             ■ ■ · ·
+    ■ ■ ■ ·        ■ ■ · ·           ■ ■ · ·             ■ ■ ■ ·
+    ■ ■ ■ ■        ■ ■ · ·           ■ ■ · ·             ■ ■ ■ ·
+
+The middle two are both `padding_mask(source)`: its one row broadcasts over any queries, as every
+mask does to the attention scores, (batch, heads, queries, keys).
 """
 
 import torch

@@ -6,10 +6,10 @@ from typing import Any
 
 import torch
 
-from hanyeong import devices
 from hanyeong.budget import Budget, format_duration
 from hanyeong.config import PRESET_EPOCHS
 from hanyeong.corpus import Split
+from hanyeong.devices import describe, memory_of
 from hanyeong.errors import ModelError, SettingsError
 from hanyeong.events import Notice
 from hanyeong.store.folder import WEIGHTS, ModelFolder, read
@@ -38,7 +38,7 @@ def choose(request: Request, work: recipe.Workload) -> recipe.Plan:
 def check_shape(request: Request, device: torch.device) -> None:
     """Refuse an impossible model before reading the corpus, by planning for a tiny one."""
     size = choose(request, recipe.Workload(100, 40, device.type)).parameters
-    needed, memory = size * BYTES_PER_PARAMETER, devices.memory(device)
+    needed, memory = size * BYTES_PER_PARAMETER, memory_of(device)
     if memory and needed > memory:
         raise SettingsError(
             f"Training {size:,} parameters takes over {needed / 1e9:,.0f} GB, and {device} has "
@@ -89,7 +89,7 @@ def check_same_data(split: Split, folder: ModelFolder) -> None:
 
 def announcement(folder: ModelFolder, work: recipe.Workload, device: torch.device) -> list[Notice]:
     shape, settings, budget = folder.architecture, folder.settings, Budget(**folder.run["budget"])
-    where = devices.describe(device) + f" in each of {work.ranks} processes" * (work.ranks > 1)
+    where = describe(device) + f" in each of {work.ranks} processes" * (work.ranks > 1)
     duration = "ending within that time"
     if budget.unit != "seconds":
         seconds = recipe.Plan(shape, settings, work, budget).seconds
