@@ -16,6 +16,7 @@ from common import evaluate, header, read_pairs, row, train
 from toolkits import BATCH, LONGEST, SHAPE, VOCAB, Eole, JoeyNMT, write_data
 
 LIKE_EOLE = SHAPE | {
+    "shared_vocab": True,
     "vocab_size": VOCAB,
     "batch_size": BATCH,
     "max_length": LONGEST,

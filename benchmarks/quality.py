@@ -32,6 +32,7 @@ def main():
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--work", type=Path, default=Path("runs/quality"))
     parser.add_argument("--time", default="10m")
+    parser.add_argument("--only", default="", help="such as technical or everyday-ko-en")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     everyday = sorted(options.corpora.glob("everyday/train*.tsv"))
@@ -46,6 +47,8 @@ def main():
     ]
     header("Corpus", "Direction", "Command's time", "Valid chrF", "Test chrF", "Test BLEU")
     for name, direction, files in runs:
+        if options.only not in f"{name}-{direction}":
+            continue
         valid, test = (options.corpora / name / f"{part}.tsv" for part in ("valid", "test"))
         folder = options.work / f"{name}-{direction}"
         given = ["--valid", valid, "--test", test, "--direction", direction, "--time", options.time]

@@ -18,6 +18,7 @@ BASE = {
     "width": 96,
     "encoder_layers": 3,
     "decoder_layers": 2,
+    "shared_vocab": True,
     "vocab_size": 3000,
     "batch_size": 900,
     "batch_parts": 2,

@@ -35,6 +35,7 @@ TINY = {
     "feed_forward": 32,
     "encoder_layers": 1,
     "decoder_layers": 1,
+    "shared_vocab": True,
     "vocab_size": 500,
     "min_frequency": 1,
     "max_length": 30,

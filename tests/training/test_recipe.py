@@ -43,6 +43,6 @@ def test_the_default_time_grows_with_the_corpus_up_to_a_limit():
 
 
 def test_the_size_estimate_is_close():
-    plan = choose({}, Workload(40_000, 100, "cpu", 2), TIMES[2])
+    plan = choose({}, Workload(40_000, 100, "cpu", 2, copying=0.8), TIMES[2])
     actual = sum(p.numel() for p in Transformer(plan.shape).parameters())
     assert plan.parameters == pytest.approx(actual, rel=0.01)

@@ -66,6 +66,13 @@ def test_english_to_korean_with_a_vocabulary_each(corpus, tmp_path):
     assert hanyeong.Translator.load(result.folder).direction == "en-ko"
 
 
+@pytest.mark.parametrize(("mark", "shared"), [("", False), (" open()", True)])
+def test_the_languages_share_subwords_where_they_share_words(tmp_path, mark, shared):
+    corpus = write_tsv(tmp_path / "pairs.tsv", [(ko + mark, en + mark) for ko, en in PAIRS])
+    result = hanyeong.train(corpus, tmp_path / "m", steps=1)
+    assert config(result.folder)["architecture"]["shared_vocab"] is shared
+
+
 def test_two_workbooks_train_the_same_model_as_the_tsv(corpus, tmp_path):
     books = [tmp_path / f"1_구어체({number}).xlsx" for number in (1, 2)]
     for path, pairs in zip(books, (PAIRS[:8], PAIRS[7:]), strict=True):  # one pair is in both

@@ -29,6 +29,7 @@ FLOPS = {"cpu": 45e9, "mps": 1e12, "cuda": 15e12}  # of a core, or of a GPU
 FASTEST_GPU_STEP = 0.03  # seconds: launching the kernels takes this long, however small they are
 DEFAULT_MINUTES = {"cpu": [1, 2, 5, 10, 20, 30, 60], "gpu": [1, 2, 5, 10, 20, 30, 60, 120, 240]}
 DEFAULT_EPOCHS = 10
+MUCH_COPYING = 0.25  # from here one vocabulary for both languages beats one for each
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Workload:
     device: str  # cpu, cuda or mps
     cores: int = 1  # that one process computes on; 1 for a GPU
     ranks: int = 1
+    copying: float = 0.0  # the share of Korean sentences with a word in Latin letters
 
     @property
     def pair_tokens(self) -> float:
@@ -60,13 +62,12 @@ class Plan:
 
     @property
     def parameters(self) -> int:
-        """Without the norms and biases, which are few."""
+        """Those that cost arithmetic: not the norms, the biases or a separate source embedding."""
         shape = self.shape
         feed_forward = (3 if shape.activation == "swiglu" else 2) * shape.feed_forward
         encoder = shape.encoder_layers * (4 * shape.width + feed_forward)
         decoder = shape.decoder_layers * (8 * shape.width + feed_forward)
-        embeddings = shape.target_vocab + (0 if shape.shared_vocab else shape.source_vocab)
-        return shape.width * (encoder + decoder + embeddings)
+        return shape.width * (encoder + decoder + shape.target_vocab)
 
     @property
     def batch_tokens(self) -> float:
@@ -135,6 +136,7 @@ def _sized(
     # A wider model affords more subwords, if the corpus has enough examples of each.
     vocab = _rounded(min(32 * width * max(width / 256, 1), 8 * work.tokens**0.5), 500, 2000)
     values = {
+        "shared_vocab": work.copying >= MUCH_COPYING,
         "width": width,
         "heads": width // head_size,
         "feed_forward": (4 if fixed.get("activation") == "relu" else 3) * width,

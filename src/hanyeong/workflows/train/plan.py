@@ -1,7 +1,9 @@
 """Deciding what a run will be, or that it is the one already in the folder, and saying so."""
 
 import hashlib
+import re
 from dataclasses import asdict
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -20,10 +22,14 @@ BYTES_PER_PARAMETER = 16  # a weight, its gradient and two moments
 
 
 def workload(split: Split, device: torch.device, ranks: int) -> recipe.Workload:
-    lengths = [len(pair.en) for pair in split.sample(2000)]
-    cores = torch.get_num_threads() if device.type == "cpu" else 1
+    sample = list(split.sample(2000))
     return recipe.Workload(
-        split.train_count, sum(lengths) / len(lengths), device.type, cores, ranks
+        pairs=split.train_count,
+        characters=fmean(len(pair.en) for pair in sample),
+        device=device.type,
+        cores=torch.get_num_threads() if device.type == "cpu" else 1,
+        ranks=ranks,
+        copying=fmean(bool(re.search("[A-Za-z]{2}", pair.ko)) for pair in sample),
     )
 
 
