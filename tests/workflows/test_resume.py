@@ -66,6 +66,13 @@ def test_12_steps_equal_5_a_stop_and_7(corpus, tmp_path, undisturbed):
     assert {path: path.stat().st_mtime_ns for path in arrays} == arrays
 
 
+def test_a_model_inside_its_corpus_folder_resumes(corpus, tmp_path, undisturbed):
+    train_until(5, tmp_path, tmp_path / "m")
+    _, events = train(tmp_path, tmp_path / "m")
+    assert "a model folder" in messages(events, "skipped")[0]
+    assert_same_run(tmp_path / "m", undisturbed)
+
+
 def test_a_moved_run_resumes_without_its_data_or_its_budget(corpus, tmp_path, undisturbed):
     train_until(5, corpus, tmp_path / "m")
     moved = (tmp_path / "m").rename(tmp_path / "옮긴 곳")

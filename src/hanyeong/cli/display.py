@@ -67,7 +67,7 @@ class Display:
                 self._move_bar(event)
             case Progress() if time.monotonic() - self._last_line > SECONDS_BETWEEN_LINES:
                 self._last_line = time.monotonic()
-                self.console.print(f"{event.task}: {_status(event)}")
+                self.console.print(f"{event.task}: {_status(event) or 'under way'}")
 
     def _show_validation(self, event: Validation) -> None:
         trained = "" if event.training_loss is None else f"loss {event.training_loss:.2f}, "

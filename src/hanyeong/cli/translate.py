@@ -90,7 +90,11 @@ def _read_lines(source: Path | None, output: Path | None) -> list[str]:
 
 def _typed(display: Display) -> Iterator[list[str]]:
     display(Notice("prompt", "Type a sentence and press Enter. Ctrl-C ends."))
-    return ([line.rstrip("\r\n")] for line in sys.stdin)
+    for line in sys.stdin.buffer:
+        try:
+            yield [line.decode(sys.stdin.encoding).rstrip("\r\n")]
+        except UnicodeDecodeError:  # some terminals erase a byte, not a syllable
+            display(Notice("retype", "That line arrived damaged. Please type it again.", True))
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from hanyeong.corpus.sources import archives
 from hanyeong.corpus.sources.aligned import Unit, pair_up
 from hanyeong.corpus.sources.file import File, reading
 from hanyeong.errors import CorpusError
-from hanyeong.events import Listener
+from hanyeong.events import Listener, Notice
 
 Location = Path | str  # a str is a URL or the name of an open corpus
 
@@ -50,7 +50,7 @@ def find_files(locations: list[Location], progress: Listener) -> Iterator[Unit]:
     files: list[File] = []
     for path in wholes:
         name = path.name if namesakes[path.name] == 1 else f"{path.parent.name}/{path.name}"
-        files += _folder(path, name) if path.is_dir() else [_file(path, name, named=True)]
+        files += _folder(path, name, progress) if path.is_dir() else [_file(path, name, named=True)]
     yield from _unpack(files, depth=0)
 
 
@@ -66,7 +66,9 @@ def _file(path: Path, name: str, named: bool = False) -> File:
     return File.on_disk(path, archives.readable_name(name), named)
 
 
-def _folder(folder: Path, name: str, above: tuple[Path, ...] = ()) -> Iterator[File]:
+def _folder(
+    folder: Path, name: str, progress: Listener, above: tuple[Path, ...] = ()
+) -> Iterator[File]:
     if folder.resolve() in above:  # a link that leads in a circle
         return
     with reading(name):
@@ -74,10 +76,16 @@ def _folder(folder: Path, name: str, above: tuple[Path, ...] = ()) -> Iterator[F
     for path in paths:
         if _LITTER.match(f"/{path.name}/"):
             continue
-        if path.is_dir():
-            yield from _folder(path, f"{name}/{path.name}", (*above, folder.resolve()))
+        if _is_model(path):  # as after `train . -o model`; it has held-out pairs and JSON files
+            progress(Notice("skipped", f"Skipped {name}/{path.name}: a model folder."))
+        elif path.is_dir():
+            yield from _folder(path, f"{name}/{path.name}", progress, (*above, folder.resolve()))
         elif path.is_file():
             yield _file(path, f"{name}/{path.name}")
+
+
+def _is_model(path: Path) -> bool:
+    return os.path.isfile(path / "config.json") and any(path.glob("tokenizer*.json"))  # noqa: PTH113 (never raises)
 
 
 def _unpack(files: list[File], depth: int) -> Iterator[Unit]:

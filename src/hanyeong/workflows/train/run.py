@@ -1,6 +1,5 @@
 """A run from start to end: prepare, restore, train, test, and write down the result."""
 
-import time
 from contextlib import ExitStack, closing
 from dataclasses import asdict, replace
 
@@ -9,13 +8,12 @@ import torch
 from hanyeong.budget import Budget, format_duration
 from hanyeong.devices import choose_device
 from hanyeong.errors import ModelError
-from hanyeong.evaluation.metrics import Scores, score
-from hanyeong.events import Event, Notice, Progress, ignore
+from hanyeong.events import Notice, ignore
 from hanyeong.files import write_file
 from hanyeong.model import Transformer
 from hanyeong.report.card import model_card
 from hanyeong.store.claim import claim
-from hanyeong.store.folder import CARD, CHECKPOINTS, DATA, WEIGHTS, ModelFolder
+from hanyeong.store.folder import CARD, CHECKPOINTS, DATA, WEIGHTS
 from hanyeong.store.weights import load_weights
 from hanyeong.training import checkpoints
 from hanyeong.training.cluster import Cluster
@@ -26,11 +24,10 @@ from hanyeong.training.state import Clock, State
 from hanyeong.training.supervisor import Supervisor
 from hanyeong.training.tokens import TokenPairs
 from hanyeong.training.validation import Validator
-from hanyeong.translation.engine import TorchEngine
-from hanyeong.translation.translator import Translator
 from hanyeong.workflows.train.plan import check_shape
 from hanyeong.workflows.train.prepare import Prepared, prepare
 from hanyeong.workflows.train.request import Request, TrainResult
+from hanyeong.workflows.train.scoring import score_in_time
 
 LEAVING_SECONDS = 1.5  # for the last files, and for Python to start and to end
 
@@ -116,7 +113,8 @@ class _Job:
             message = f"{state.skipped:,} steps were skipped because their loss was not finite."
             self.progress(Notice("skipped-steps", message, warning=True))
         load_weights(self.model, self.folder)
-        test = self._test(self.clock.seconds_left() - LEAVING_SECONDS, self.folder)
+        seconds = self.clock.seconds_left() - LEAVING_SECONDS
+        test = score_in_time(self.model, self.folder, self.prepared, seconds, self.progress)
         self.clock.tick()
         result = {
             "steps": state.step,
@@ -136,8 +134,8 @@ class _Job:
         """The budget may be new. In fine-tuning, the starting model is tested first."""
         before, base = self.folder.run["before"], self.request.base
         if base and not self.tensors:
-            self.model.to(self.device)
-            scores = self._test(self.clock.seconds_left() / 4, base)
+            model, seconds = self.model.to(self.device), self.clock.seconds_left() / 4
+            scores = score_in_time(model, base, self.prepared, seconds, self.progress)
             before = scores and asdict(scores)
         budget, left = self.clock.budget, self.clock.seconds_left()
         if left < (budget.amount - self.state.seconds) / 2:
@@ -151,26 +149,3 @@ class _Job:
             self.state.stale = 0
         self.state.validated_at = min(self.state.validated_at, self.clock.spent())
         self.folder = self.folder.updated(before=before, result=None)
-
-    def _test(self, seconds: float, weights_from: ModelFolder) -> Scores | None:
-        deadline = time.monotonic() + seconds
-
-        def watch(event: Event) -> None:
-            if isinstance(event, Progress):
-                late = event.done != event.total and time.monotonic() > deadline
-                self.progress(Progress("Testing", *((1, 1) if late else (event.done, event.total))))
-                if late:
-                    raise TimeoutError
-
-        translator = Translator(self.folder, TorchEngine(self.model.eval()))
-        sources, references = zip(*map(self.folder.oriented, self.prepared.test), strict=True)
-        try:
-            texts = [result.text for result in translator.translate(sources, progress=watch)]
-        except TimeoutError:
-            test = self.folder.path / DATA / "test.tsv"
-            message = (
-                f"There was no time to test. Run: hanyeong evaluate {weights_from.path} {test}"
-            )
-            self.progress(Notice("not-tested", message, warning=True))
-            return None
-        return score(texts, references, self.folder.languages[1])
