@@ -167,9 +167,8 @@ def _tuning(plan: Plan, fine_tuning: bool) -> dict[str, Any]:
     workers = work.ranks * max(min(work.cores, 8, int(batch / work.ranks) // 200), 1)
     largest_part = 2000 if work.device == "cpu" else 12_500
     each_epoch = budget.unit == "epochs" and 4 <= budget.amount <= 30
-    validations = (
-        int(budget.amount) if each_epoch else min(_rounded(plan.seconds**0.5 / 4, 1, 4), 40)
-    )
+    spread = _rounded(min(plan.seconds / 100, plan.seconds**0.5 / 4, 40), 1, 2)
+    validations = int(budget.amount) if each_epoch else spread
     values = {
         "learning_rate": float(f"{rate / (2 if fine_tuning else 1):.2g}"),
         "batch_parts": workers * math.ceil(batch / workers / largest_part),
@@ -179,9 +178,8 @@ def _tuning(plan: Plan, fine_tuning: bool) -> dict[str, Any]:
     if plan.settings.schedule == "classic":  # there the rate is a factor of the paper's formula
         values |= {"learning_rate": 1.0, "warmup": 4000}
     if budget.unit == "seconds":  # all the validations together take a few percent of the time
-        values["valid_pairs"] = min(
-            _rounded(plan.epochs * work.pairs / validations / 50, 50, 50), 1000
-        )
+        pairs = plan.epochs * work.pairs / max(validations, 4) / 50
+        values["valid_pairs"] = min(_rounded(pairs, 50, 50), 1000)
     return values
 
 
