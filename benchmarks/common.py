@@ -28,6 +28,13 @@ def train(folder, *arguments, **settings):
     return run | {"wall": time.monotonic() - started}
 
 
+def speed(folder):
+    """Target tokens a second, as the peers log it: the mean of the reports after the first."""
+    lines = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
+    speeds = [line["tokens_per_second"] for line in lines if line["event"] == "train"][1:]
+    return sum(speeds) / len(speeds)
+
+
 def evaluate(folder, corpus):
     return json.loads(hanyeong("evaluate", folder, corpus, "--json"))
 

@@ -8,31 +8,11 @@ time also has to cover starting, subwords, validation and testing.
 """
 
 import argparse
-import json
 from pathlib import Path
 
 import sacrebleu
-from common import evaluate, header, read_pairs, row, train
-from toolkits import BATCH, LONGEST, SHAPE, VOCAB, Eole, JoeyNMT, write_data
-
-LIKE_EOLE = SHAPE | {
-    "shared_vocab": True,
-    "vocab_size": VOCAB,
-    "batch_size": BATCH,
-    "max_length": LONGEST,
-    "activation": "relu",
-    "positions": "sinusoidal",
-    "optimizer": "adamw",
-    "dropout": 0,
-    "validations": 1,
-}
-
-
-def speed(folder):
-    """Target tokens a second, as the peers log it: the mean of the reports after the first."""
-    lines = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
-    speeds = [line["tokens_per_second"] for line in lines if line["event"] == "train"][1:]
-    return sum(speeds) / len(speeds)
+from common import evaluate, header, read_pairs, row, speed, train
+from toolkits import Eole, JoeyNMT, write_data
 
 
 def report(name, seconds, tokens_per_second, *scores):
@@ -47,6 +27,7 @@ def main():
     parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--eole-rate", type=float, default=0.001)
     parser.add_argument("--joeynmt-rate", type=float, default=0.002)
+    parser.add_argument("--only", choices=["hanyeong", "Eole", "JoeyNMT"])
     options = parser.parse_args()
     files = {part: options.corpus / f"{part}.tsv" for part in ("train", "valid", "test")}
     pairs = {part: read_pairs(path) for part, path in files.items()}
@@ -55,6 +36,8 @@ def main():
 
     header("System", "Command's time", "Target tokens/s", "Valid chrF", "Test chrF", "Test BLEU")
     for minutes in (options.minutes, options.minutes / 5):
+        if options.only not in (None, "hanyeong"):
+            break
         folder = options.work / f"hanyeong-{minutes:g}m"
         run = train(folder, *data, "--time", f"{minutes:g}m")
         valid, test = evaluate(folder, files["valid"]), run["result"]["test"]
@@ -62,16 +45,12 @@ def main():
         name = f"hanyeong, `--time {minutes:g}m`"
         report(name, run["wall"], speed(folder), valid["chrf"], test["chrf"], test["bleu"])
 
-    folder = options.work / "hanyeong-like-eole"
-    few = options.work / "few.ko", options.work / "few.en"
-    held_out = [f"--{part}={path}" for part in ("valid", "test") for path in few]
-    run = train(folder, files["train"], *held_out, "--steps", 160, **LIKE_EOLE)
-    report("hanyeong at Eole's settings, 160 steps", run["wall"], speed(folder))
-
     for kind, rate in {Eole: options.eole_rate, JoeyNMT: options.joeynmt_rate}.items():
+        if options.only not in (None, kind.name):
+            continue
         peer = kind(options.work, options.environments, rate)
         _, steps_per_second, _ = peer.train(peer.trial_steps)
-        steps = round(steps_per_second * options.minutes * 60)
+        steps = 10 * round(steps_per_second * options.minutes * 6)  # JoeyNMT wants whole reports
         seconds, _, tokens_per_second = peer.train(steps)
         valid, test = ((peer.translate(p), [[en for _, en in pairs[p]]]) for p in ("valid", "test"))
         scores = [
