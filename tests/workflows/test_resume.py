@@ -24,6 +24,14 @@ SETTINGS = TINY | {"dropout": 0.2}
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 
+@pytest.fixture(autouse=True)
+def ctrl_c_is_heard():
+    """A shell starts its background jobs with SIGINT ignored, and training respects that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def train(corpus, folder, **options):
     events = []
     options = {"steps": 12, "settings": SETTINGS} | options

@@ -1,6 +1,6 @@
 """One step of learning: gradients, clipping, and the optimizers' updates."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 
 import torch
@@ -39,8 +39,9 @@ class Learner:
         if self.scaled:
             self.scale = torch.where(valid, self.scale * 2 ** (1 / 2000), self.scale / 2)
 
-        jobs: list[Callable[[], None]] = self.muon.updates(rate, valid.float())
-        self.worker.map(lambda job: job(), [*jobs, partial(self._adam_step, rate, valid)])
+        updates = self.muon.updates(rate, valid.float())
+        updates.append(partial(self._adam_step, rate, valid))
+        self.worker.map(lambda update: update(), updates)
         return torch.where(valid, loss, torch.nan)
 
     def _clip(self) -> Tensor:

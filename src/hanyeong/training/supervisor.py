@@ -115,7 +115,7 @@ class Supervisor:
     def _ending_seconds(self, step_seconds: float, tokens_per_second: float) -> float:
         """For a step that is under way, the last validation, and the test unless it is huge."""
         guess = 2 * len(self.validator.tokens.target.ids) / tokens_per_second
-        validation = self.validator.seconds or guess
+        validation = guess if self.validator.seconds is None else self.validator.seconds
         test = validation * BEAM_COST * self._test_ratio
         budget = self.clock.budget
         if budget.unit == "seconds":
