@@ -25,10 +25,11 @@ class Architecture:
     feed_forward: int = 384
     encoder_layers: int = 3
     decoder_layers: int = 2
-    activation: Literal["relu", "swiglu"] = "swiglu"
+    activation: Literal["relu", "gelu", "swish", "swiglu"] = "swiglu"
     norm: Literal["pre", "post"] = "pre"
     positions: Literal["rotary", "sinusoidal"] = "rotary"
     bias: bool = False
+    output_bias: bool = False
     dropout: float = 0.0
 
     def __post_init__(self) -> None:
@@ -66,6 +67,8 @@ class Settings:
     label_smoothing: float = 0.1
     clip_norm: float = 1.0
     precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    slot_share: float = 0.2  # of the pairs get slots, where they have a span to put one in
+    style_share: float = 0.5  # of the Korean targets are tagged with their speech level
     validations: int = 6
     valid_pairs: int = 1000
     patience: int = 8
@@ -75,6 +78,13 @@ class Settings:
 # A preset fixes some settings; the recipe chooses the others.
 PRESETS: dict[str, dict[str, Any]] = {
     "auto": {},
+    "portable": {  # what transformers' stock classes can express
+        "shared_vocab": True,
+        "activation": "relu",
+        "norm": "pre",
+        "positions": "sinusoidal",
+        "bias": True,
+    },
     "classic": {
         "shared_vocab": False,
         "width": 512,
@@ -96,6 +106,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "schedule": "classic",
         "warmup": 4000,
         "weight_decay": 0.0,
+        "slot_share": 0.0,
+        "style_share": 0.0,
     },
 }
 PRESET_EPOCHS = {"classic": 15}
@@ -106,7 +118,7 @@ KEYS: dict[str, Any] = {
     for field in (*fields(Architecture), *fields(Settings))
     if field.name not in ("source_vocab", "target_vocab")
 }
-_SHARES = {"dropout", "label_smoothing"}
+_SHARES = {"dropout", "label_smoothing", "slot_share", "style_share"}
 _LEAST = {"vocab_size": 300, "max_length": 3} | dict.fromkeys(
     [*_SHARES, "warmup", "weight_decay", "clip_norm", "patience", "seed"], 0
 )

@@ -30,6 +30,12 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+def user_cache() -> Path:
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("HANYEONG_CACHE") or user_cache_path("hanyeong"))
+
+
 def write_file(path: Path, content: str | bytes) -> None:
     with replacing(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)

@@ -27,10 +27,11 @@ NoClean = Annotated[
     Option("--no-clean", help="Keep duplicate and doubtful pairs."),
 ]
 
-Model = Annotated[str, Argument(metavar="MODEL", help="A model folder.")]
+Model = Annotated[str, Argument(metavar="MODEL", help="A model folder, or a Marian model's name.")]
 Beam = Annotated[int, Option(help="Beam width; 1 is greedy search.")]
 LengthPenalty = Annotated[float, Option(help="Above 1 favours longer translations.")]
 BatchSize = Annotated[int, Option(help="Sentences decoded at once.")]
+Engine = Annotated[str, Option(help="auto, torch or ctranslate2.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Json = Annotated[bool, Option("--json", help="Write JSON for programs to read.")]
 

@@ -32,7 +32,7 @@ def train(
     save_every: Annotated[
         int | None, Option(metavar="STEPS", help="Steps between checkpoints; else five minutes.")
     ] = None,
-    preset: Annotated[str, Option(metavar="NAME", help="auto or classic.")] = "auto",
+    preset: Annotated[str, Option(metavar="NAME", help="auto, portable or classic.")] = "auto",
     config: Annotated[
         str | None,
         Option(metavar="FILE.toml", help="A file of settings."),

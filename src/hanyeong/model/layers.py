@@ -11,6 +11,13 @@ from hanyeong.model.attention import MultiHeadAttention
 from hanyeong.model.cache import LayerCache
 from hanyeong.model.dropout import Dropout
 
+BENDS: dict[str, Callable[[Tensor], Tensor]] = {
+    "relu": F.relu,
+    "gelu": F.gelu,
+    "swish": F.silu,
+    "swiglu": F.silu,  # a swish that gates a second projection
+}
+
 
 class FeedForward(nn.Module):
     """The same small network at every position: widen, bend, narrow."""
@@ -18,6 +25,7 @@ class FeedForward(nn.Module):
     def __init__(self, shape: Architecture) -> None:
         super().__init__()
         gated = shape.activation == "swiglu"
+        self.bend = BENDS[shape.activation]
         self.up = nn.Linear(shape.width, shape.feed_forward, shape.bias)
         self.gate = nn.Linear(shape.width, shape.feed_forward, shape.bias) if gated else None
         self.dropout = Dropout(shape.dropout)
@@ -25,7 +33,7 @@ class FeedForward(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         hidden = self.up(x)  # (batch, length, feed_forward)
-        hidden = F.relu(hidden) if self.gate is None else F.silu(self.gate(x)) * hidden
+        hidden = self.bend(hidden) if self.gate is None else self.bend(self.gate(x)) * hidden
         output: Tensor = self.down(self.dropout(hidden))
         return output
 

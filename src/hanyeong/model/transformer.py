@@ -34,6 +34,9 @@ class Transformer(nn.Module):
         final_norm = nn.LayerNorm if shape.norm == "pre" else nn.Identity
         self.encoder_norm: Callable[[Tensor], Tensor] = final_norm(shape.width)
         self.decoder_norm: Callable[[Tensor], Tensor] = final_norm(shape.width)
+        self.output_bias = (
+            nn.Parameter(torch.zeros(shape.target_vocab)) if shape.output_bias else None
+        )
         self.apply(initialize)
 
     def forward(self, source: Tensor, target: Tensor) -> Tensor:
@@ -67,7 +70,7 @@ class Transformer(nn.Module):
 
     def logits(self, x: Tensor) -> Tensor:
         """The output is tied: a token scores high when x resembles that token's own embedding."""
-        return F.linear(x, self.target_embedding.weight)
+        return F.linear(x, self.target_embedding.weight, self.output_bias)
 
     def new_cache(self) -> list[LayerCache]:
         return [LayerCache() for _ in self.decoder]

@@ -12,10 +12,12 @@ from typing import Self
 import tokenizers
 from tokenizers import decoders, models, normalizers, pre_tokenizers, trainers
 
+from hanyeong.text.marks import MARKS, SLOTS
+
 PAD, SOS, EOS, UNK = range(4)
 # These are plain vocabulary entries, not "added tokens", which the library would find in text.
 # No merge can spell one either, since _WORD parts brackets from letters.
-_RESERVED = ["[PAD]", "[SOS]", "[EOS]", "[UNK]", *(f"<0x{byte:02X}>" for byte in range(256))]
+_RESERVED = ["[PAD]", "[SOS]", "[EOS]", "[UNK]", *(f"<0x{n:02X}>" for n in range(256)), *MARKS]
 
 # Merges stay inside these runs. A space belongs to the word after it. Parting Hangul from Latin
 # makes `size` the same piece in `size가` as in the English sentence.
@@ -23,6 +25,8 @@ _WORD = r" ?\p{Hangul}+| ?[\p{L}\p{M}&&\P{Hangul}]+| ?\p{N}| ?[^\s\p{L}\p{M}\p{N
 
 
 class Tokenizer:
+    start: tuple[int, ...] = (SOS,)  # what stands before a source sentence
+
     def __init__(self, definition: str) -> None:
         self.definition = definition  # the `tokenizers` JSON
         self._bpe = tokenizers.Tokenizer.from_str(definition)
@@ -54,6 +58,16 @@ class Tokenizer:
 
     def __len__(self) -> int:
         return int(self._bpe.get_vocab_size())
+
+    @property
+    def has_marks(self) -> bool:
+        """Whether slots and speech-level tags are tokens of their own."""
+        return self._bpe.token_to_id(SLOTS[0]) is not None
+
+    def vocabulary(self) -> list[str]:
+        """The tokens, by id."""
+        ids = self._bpe.get_vocab()
+        return sorted(ids, key=ids.__getitem__)
 
     def encode(self, text: str) -> list[int]:
         return self.encode_batch([text])[0]

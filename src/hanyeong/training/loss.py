@@ -8,6 +8,7 @@ forward and backward at once, and its logits are thrown away.
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from hanyeong.model import Transformer, padding_mask
@@ -28,6 +29,8 @@ class Objective(nn.Module):
         given, wanted = target[:, :-1], target[:, 1:]
         x = self.model.decode(given, self.model.encode(source), padding_mask(source))
         weight = self.model.target_embedding.weight
+        if (bias := self.model.output_bias) is not None:  # one more column, against a constant 1
+            x, weight = F.pad(x, (0, 1), value=1.0), torch.cat([weight, bias[:, None]], dim=1)
         return cross_entropy(x.flatten(0, 1), weight, wanted.flatten(), self.smoothing)
 
 

@@ -139,7 +139,7 @@ def _sized(
         "shared_vocab": work.copying >= MUCH_COPYING,
         "width": width,
         "heads": width // head_size,
-        "feed_forward": (4 if fixed.get("activation") == "relu" else 3) * width,
+        "feed_forward": (3 if fixed.get("activation", "swiglu") == "swiglu" else 4) * width,
         "encoder_layers": rung[1],
         "decoder_layers": rung[2],
         **dict.fromkeys(

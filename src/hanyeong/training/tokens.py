@@ -19,16 +19,17 @@ _FILES = ("source.ids", "source.lengths", "target.ids", "target.lengths")
 
 
 class Sentences:
-    """Sentences laid end to end, each as [SOS] ... [EOS]."""
+    """Sentences laid end to end, each with its start and end tokens."""
 
     def __init__(self, ids: Ints, lengths: Ints) -> None:
         self.ids, self.lengths = ids, lengths
         self.starts = np.cumsum(lengths, dtype=np.int64) - lengths
 
     @classmethod
-    def of(cls, sentences: list[list[int]]) -> Self:
-        ids = itertools.chain.from_iterable((SOS, *ids, EOS) for ids in sentences)
-        return cls(np.fromiter(ids, "<i4"), np.array([len(ids) + 2 for ids in sentences], "<i4"))
+    def of(cls, sentences: list[list[int]], start: tuple[int, ...] = (SOS,)) -> Self:
+        ids = itertools.chain.from_iterable((*start, *ids, EOS) for ids in sentences)
+        lengths = [len(start) + len(ids) + 1 for ids in sentences]
+        return cls(np.fromiter(ids, "<i4"), np.array(lengths, "<i4"))
 
     def padded(self, rows: Ints) -> NDArray[np.int64]:
         """(batch, longest)"""
@@ -58,7 +59,8 @@ class TokenPairs:
         fit = [
             i for i in range(len(pairs)) if max(len(sources[i]), len(targets[i])) + 2 <= max_length
         ]
-        return cls(*(Sentences.of([side[i] for i in fit]) for side in (sources, targets))), fit
+        source = Sentences.of([sources[i] for i in fit], tokenizers[0].start)
+        return cls(source, Sentences.of([targets[i] for i in fit])), fit
 
     @classmethod
     def write(

@@ -6,12 +6,14 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from hanyeong.model import Transformer
-from hanyeong.text.tokenizer import EOS, PAD, SOS
+from hanyeong.text.tokenizer import PAD
 from hanyeong.translation.results import Hypothesis
 from hanyeong.translation.search import beam_search, greedy_search
 
 
 class TorchEngine:
+    name, workers = "torch", 1
+
     def __init__(self, model: Transformer) -> None:
         self.model = model
 
@@ -19,7 +21,7 @@ class TorchEngine:
         self, sources: Sequence[list[int]], limits: Sequence[int], beam: int, penalty: float
     ) -> list[list[Hypothesis]]:
         device = self.model.target_embedding.weight.device
-        rows = [torch.tensor([SOS, *ids, EOS]) for ids in sources]
+        rows = [torch.tensor(ids) for ids in sources]
         source = pad_sequence(rows, batch_first=True, padding_value=PAD).to(device)
         most = torch.tensor(limits, device=device)
         if beam == 1:

@@ -109,8 +109,8 @@ class Translator:
         for start in range(0, len(ordered), batch_size):
             progress(Progress("Translating", start, len(ordered)))
             batch = ordered[start : start + batch_size]
-            sources = [ids[part] for part in batch]
-            limits = [min(3 * len(source) + 12, 2 * self._max_length) for source in sources]
+            sources = [[*self._source.start, *ids[part], 2] for part in batch]
+            limits = [min(3 * len(source) + 6, 2 * self._max_length) for source in sources]
             found.update(
                 zip(batch, self._engine.search(sources, limits, beam, penalty), strict=True)
             )

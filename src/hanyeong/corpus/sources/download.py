@@ -2,7 +2,6 @@
 
 import hashlib
 import http.client
-import os
 import re
 import urllib.parse
 import urllib.request
@@ -10,12 +9,10 @@ import zipfile
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from platformdirs import user_cache_path
-
 from hanyeong.corpus import limits
 from hanyeong.errors import CorpusError
 from hanyeong.events import Listener, Notice, Progress
-from hanyeong.files import replacing
+from hanyeong.files import replacing, user_cache
 
 OPUS_URL = "https://object.pouta.csc.fi/OPUS-{name}/{version}/moses/en-ko.txt.zip"
 TIMEOUT_SECONDS = 30
@@ -54,8 +51,7 @@ def fetch(source: str, progress: Listener) -> Path:
             url, name = source, _file_name(source)
             terms = f"{name}: its licence is unknown. Check it before you pass on a model."
         progress(Notice("licence", terms))
-        cache = Path(os.environ.get("HANYEONG_CACHE") or user_cache_path("hanyeong"))
-        path = cache / "downloads" / hashlib.sha256(url.encode()).hexdigest()[:16] / name
+        path = user_cache() / "downloads" / hashlib.sha256(url.encode()).hexdigest()[:16] / name
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path) as file:
