@@ -1,0 +1,42 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hanyeong.text.literals import find_literals, without_literals
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "«{user}»님, «https://example.com/a_b?x=1»에서 «%s»를 보세요",
+        "See «https://example.com/a». Or («http://example.com/b_(c)»), «www.example.com»!",
+        "«https://example.com/wiki/서울»에서, «https://example.com/2024년_봄/a»를",
+        "«https://example.com/»에서 «https://example.com»(공식) '«example.co.kr»'로",
+        "[여기](«https://example.com/{id}») <«https://example.com»>",
+        "«kim.a+b@mail.example.com»으로, «lee@example.org». @kim a@b",
+        "«😋» 또 «👍🏽👨‍👩‍👧» «🇰🇷» «1️⃣» «❤️» «©️» © ① → ㎡",
+        "«`a. b`»와 «``a`b``», «`{x}`» ` alone",
+        "«{0}» «{}» «{{ name }}» «${x}» «{n:.2f}» {a b}",
+        "«%1$s»«%2$d» «%(name)s» «%.2f» «%d»«%%» «%05d»개 «%1»",
+        "50% of 5%d, 100%sure, 20 %discount, 3.5%",
+        "«\ue000»«\ue001»굵게«\U000f0000»",
+        "It ended.community Wow. os.path",
+    ],
+)
+def test_spans(marked):
+    text = re.sub("[«»]", "", marked)
+    assert [text[a:b] for a, b in find_literals(text)] == re.findall("«(.*?)»", marked)
+
+
+def test_blanking():
+    assert without_literals("{0}개 중 3개") == " 개 중 3개"
+
+
+@given(st.lists(st.sampled_from([*"`{}%s1@a.()/ 에😋\u200d\ue000", "http://", "www.", ".com"])))
+def test_spans_are_in_order(parts):
+    text, last = "".join(parts), 0
+    for start, end in find_literals(text):
+        assert last <= start < end <= len(text)
+        last = end
