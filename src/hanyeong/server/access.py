@@ -1,0 +1,83 @@
+"""Who may use the server.
+
+Loopback keeps other machines out, but not the sites open in this machine's browser. One can post
+a form to the server, which its Origin header gives away, or point its own name at 127.0.0.1
+(DNS rebinding), which the Host header gives away. Neither helps a site that lacks the key.
+"""
+
+import ipaddress
+import re
+import secrets
+from collections.abc import Iterable
+
+from fastapi import HTTPException
+from fastapi.responses import JSONResponse
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from hanyeong.errors import SettingsError
+
+_ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[^/\s?#@*]+")
+
+
+class Access:
+    def __init__(
+        self, *, key: str | None = None, origins: Iterable[str] = (), loopback: bool = True
+    ) -> None:
+        if key is not None and not key.strip():
+            raise SettingsError("The API key is empty. Give a long random one, or none.")
+        self.key = key
+        self.origins = [_origin(origin) for origin in origins]
+        self.loopback = loopback
+
+    def check_key(self, given: object) -> None:
+        if self.key is None:
+            return
+        expected = self.key.encode(errors="surrogateescape")
+        if not (isinstance(given, str) and secrets.compare_digest(given.encode(), expected)):
+            raise HTTPException(403, "The api_key is missing or wrong.")
+
+    def objection(self, headers: Headers) -> str | None:
+        """Why a request with these headers is refused, if it is."""
+        if self.key is not None:
+            return None
+        host, origin = headers.get("host", "localhost").lower(), headers.get("origin")
+        named = host in map(_host, self.origins)
+        if self.loopback and not (named or is_loopback(re.sub(r":\d*$", "", host).strip("[]"))):
+            return "The server does not answer to this name. Use localhost, or --allow-origin."
+        if origin is None or _host(origin) == host or {origin, "*"} & set(self.origins):
+            return None
+        return "Pages from this origin may not call the server. Add it with --allow-origin."
+
+
+class Guard:
+    """Middleware that refuses what `Access` objects to."""
+
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        objection = scope["type"] == "http" and self._access.objection(Headers(scope=scope))
+        app = JSONResponse({"error": objection}, 403) if objection else self._app
+        await app(scope, receive, send)
+
+
+def is_loopback(name: str) -> bool:
+    try:
+        return ipaddress.ip_address(name).is_loopback
+    except ValueError:
+        return name == "localhost"
+
+
+def _origin(given: str) -> str:
+    """As a browser spells it: in lower case, without a path or the scheme's own port."""
+    origin = given.strip().lower().removesuffix("/")
+    if not _ORIGIN.fullmatch(origin):
+        raise SettingsError(
+            f"--allow-origin takes * or an origin like https://example.com, not {given!r}."
+        )
+    return origin.removesuffix(":443" if origin.startswith("https:") else ":80")
+
+
+def _host(origin: str) -> str:
+    return origin.partition("://")[2]
