@@ -3,19 +3,23 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
 from hanyeong.config import Architecture, Direction, Settings
 from hanyeong.errors import ModelError, SettingsError
+from hanyeong.events import Listener, Notice, ignore
 from hanyeong.files import StrPath, write_file
+from hanyeong.text.marian import MarianTokenizer
 from hanyeong.text.tokenizer import Tokenizer
 
 FORMAT_VERSION = 1
 CONFIG, WEIGHTS, METRICS, CARD = "config.json", "model.safetensors", "metrics.jsonl", "README.md"
 DATA, CHECKPOINTS, TENSORBOARD = "data", "checkpoints", "tensorboard"
 SENTENCE_HASHES = "sentences.hashes"  # in DATA
+MARIAN_MODELS = ("source.spm", "target.spm")
+MARIAN_ENTRIES = ("vocab.json", "target_vocab.json")  # the second only if the two differ
 
 
 @dataclass(frozen=True)
@@ -24,8 +28,11 @@ class ModelFolder:
     direction: Direction
     architecture: Architecture
     settings: Settings
-    tokenizer_files: Mapping[str, Mapping[str, str]]  # for each language: kind, file and sha256
+    tokenizer_files: Mapping[str, Mapping[str, Any]]  # for each language: kind, file and sha256
     run: Mapping[str, Any]  # what was asked for, on what data, and how it ended
+    _loaded: dict[str, Tokenizer] = field(  # by file name
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     @classmethod
     def create(
@@ -37,17 +44,45 @@ class ModelFolder:
         tokenizers: Mapping[str, Tokenizer],
         run: Mapping[str, Any],
     ) -> Self:
-        files = {}
-        for language, tokenizer in tokenizers.items():
-            name = "tokenizer.json" if architecture.shared_vocab else f"tokenizer.{language}.json"
-            data = tokenizer.definition.encode()
+        sides = [tokenizers[language] for language in direction.split("-")]
+        files: dict[str, dict[str, Any]] = {}
+
+        def stored(name: str, data: bytes) -> dict[str, str]:
             write_file(path / name, data)
-            files[language] = {"kind": "bpe", "file": name, "sha256": _digest(data)}
+            return {"file": name, "sha256": _digest(data)}
+
+        for language, tokenizer in tokenizers.items():
+            if isinstance(tokenizer, MarianTokenizer):
+                side = direction.split("-").index(language)
+                alike = all(
+                    isinstance(other, MarianTokenizer) and other.entries == tokenizer.entries
+                    for other in sides
+                )
+                files[language] = {
+                    "kind": "marian",
+                    **stored(MARIAN_MODELS[side], tokenizer.model),
+                    "entries": stored(MARIAN_ENTRIES[0 if alike else side], tokenizer.entries),
+                    "numbering": tokenizer.numbering,
+                }
+            else:
+                shared = architecture.shared_vocab
+                name = "tokenizer.json" if shared else f"tokenizer.{language}.json"
+                files[language] = {"kind": "bpe", **stored(name, tokenizer.definition.encode())}
         return cls(path, direction, architecture, settings, files, run).updated()
 
     @classmethod
-    def open(cls, location: StrPath) -> Self:
-        path = Path(location)
+    def open(cls, location: StrPath, *, progress: Listener = ignore) -> Self:
+        """A model folder. A Marian model, as a folder or by its name on the hub, is converted
+        into one in the user's cache, once."""
+        from hanyeong.store.pretrained import imported  # which builds on this module
+
+        folder = cls._read(imported(location, progress) or Path(location))
+        for code, message in folder.run.get("imported", {}).get("warnings", {}).items():
+            progress(Notice(code, message, warning=True))
+        return folder
+
+    @classmethod
+    def _read(cls, path: Path) -> Self:
         if not (path / CONFIG).is_file():
             problem = f"has no {CONFIG}" if path.is_dir() else "is not a folder"
             problem = problem if path.exists() else "does not exist"
@@ -97,21 +132,29 @@ class ModelFolder:
         return shape | {key: getattr(self.settings, key) for key in ("vocab_size", "min_frequency")}
 
     def tokenizer(self, language: str) -> Tokenizer:
-        path = self.path / self.tokenizer_files[language]["file"]
+        record = self.tokenizer_files[language]
+        if record["file"] not in self._loaded:
+            data = self._verified(record)
+            self._loaded[record["file"]] = (
+                MarianTokenizer(data, self._verified(record["entries"]), record["numbering"])
+                if record["kind"] == "marian"
+                else Tokenizer(data.decode())
+            )
+        return self._loaded[record["file"]]
+
+    def tokenizers(self) -> tuple[Tokenizer, Tokenizer]:
+        """The source's, then the target's."""
+        return self.tokenizer(self.languages[0]), self.tokenizer(self.languages[1])
+
+    def _verified(self, record: Mapping[str, Any]) -> bytes:
+        path = self.path / record["file"]
         data = read(path)
-        if _digest(data) != self.tokenizer_files[language]["sha256"]:
+        if _digest(data) != record["sha256"]:
             raise ModelError(
                 f"{path} is not the tokenizer that this model was trained with, so its ids would "
                 "mean other words. Put the original file back."
             )
-        return Tokenizer(data.decode())
-
-    def tokenizers(self) -> tuple[Tokenizer, Tokenizer]:
-        """The source's, then the target's."""
-        source = self.tokenizer(self.languages[0])
-        return source, source if self.architecture.shared_vocab else self.tokenizer(
-            self.languages[1]
-        )
+        return data
 
 
 def read(path: Path) -> bytes:

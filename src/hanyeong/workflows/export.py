@@ -1,0 +1,80 @@
+"""`hanyeong.export`: write a model in another library's format, check it, and only then keep it."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hanyeong.errors import ModelError, SettingsError
+from hanyeong.events import Listener, Notice, Progress, ignore
+from hanyeong.files import StrPath
+from hanyeong.store.folder import CARD, ModelFolder
+from hanyeong.store.formats import FORMATS, refusals
+from hanyeong.store.whole import whole_folder
+
+if TYPE_CHECKING:
+    from hanyeong.workflows.export_check import Export
+
+# Model-written, so that no export holds text of a corpus. The first is the README's example.
+SENTENCES = {
+    "ko": [
+        "오늘 저녁에 같이 산책할까요?",
+        "네.",
+        "회의는 3월 14일 오후 2시에 시작합니다.",
+        "이 함수는 size가 0이면 빈 목록을 돌려준다.",
+        '그는 "곧 갈게"라고 말했지만, 결국 오지 않았어요 🙂',
+    ],
+    "en": [
+        "Shall we take a walk this evening?",
+        "Yes.",
+        "The meeting starts at 2 p.m. on March 14.",
+        "This function returns an empty list if size is 0.",
+        'He said "I\'m coming", but he never reached the café 🙂',
+    ],
+}
+_NAMES = {"ko": "Korean", "en": "English"}
+
+
+def export(model: StrPath, output: StrPath, *, format: str, progress: Listener = ignore) -> Path:
+    """Write `model` to the new or empty folder `output`, for "ctranslate2" or "transformers"."""
+    if format not in FORMATS:
+        raise SettingsError(f"The format must be {' or '.join(FORMATS)}, not {format!r}.")
+    folder, path = ModelFolder.open(model, progress=progress), Path(output)
+    if settings := refusals(folder.architecture)[format]:
+        raise ModelError(
+            f"{model} has {' and '.join(settings)}, which no stock class of {format} expresses. "
+            "Export it with --format ctranslate2, or train with --preset portable."
+        )
+    if not find_spec(format):
+        raise SettingsError(f"An export is checked by running it, so: pip install {format}")
+    sentences = SENTENCES[folder.languages[0]]
+    with whole_folder(path) as draft:
+        progress(Progress("Exporting", 0, 2))
+        from hanyeong.workflows.export_check import check  # late, since torch takes seconds
+
+        written = import_module(f"hanyeong.store.export_{format}").Export(folder, draft)
+        progress(Progress("Exporting", 1, 2, "checking"))
+        difference = check(folder, written, sentences)
+        (draft / CARD).write_text(_readme(folder, format, written), encoding="utf-8")
+        progress(Progress("Exporting", 2, 2))
+    message = (
+        f"Checked against the PyTorch engine on {len(sentences)} sentences: the same token ids "
+        f"and greedy output, and log-probabilities within {difference:.1e}."
+    )
+    progress(Notice("export-checked", message))
+    return path
+
+
+def _readme(folder: ModelFolder, format: str, written: "Export") -> str:
+    source, target = folder.languages
+    base = folder.run.get("imported") or folder.run.get("base")
+    origin = f" It comes from `{Path(base['name']).name}`, whose licence applies." if base else ""
+    return (
+        f"# {_NAMES[source]} to {_NAMES[target]} translator\n\n"
+        f"Exported by hanyeong for {format}, and runs without hanyeong.{origin}\n\n"
+        f"```sh\npip install {written.packages}\n```\n\n"
+        f"```python\n{written.example(SENTENCES[source][0])}```\n\n"
+        f"Give it one sentence at a time, of at most {folder.settings.max_length} tokens. "
+        "Splitting text into sentences, protecting URLs and code, glossaries and speech levels "
+        "are hanyeong's work, and are not part of the model.\n"
+    )
