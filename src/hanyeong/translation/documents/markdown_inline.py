@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, reference
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token as Parsed
 
@@ -15,9 +16,10 @@ from hanyeong.translation.documents.pieces import Kind, Part, Piece, Source, Tok
 from hanyeong.translation.documents.units import gather
 
 # What GitHub and site generators add to CommonMark.
+_TEMPLATE = r"\{\{[^{}]*\}\}|\{%[^{}]*%\}"
 _EXTENSION = re.compile(
     r"\[\^[^\[\]\s]+\]|\[\[[^\[\]\n]+\]\](?![(\[])"  # a footnote's mark; a wiki link
-    r"|\{\{[^{}]*\}\}|\{%[^{}]*%\}"  # templates
+    rf"|{_TEMPLATE}"
     r"|\$\$[^$]+\$\$|(?<![\w$])\$(?![\s\d])[^$\n`]+(?<!\s)\$(?!\d)"  # mathematics
     r"|(?<!\w):[a-z][a-z\d_+-]*:(?![a-z\d])"  # an emoji's name
 )
@@ -28,14 +30,19 @@ _FIXED = re.compile(
 )
 _ADDRESS = re.compile(r"(?:https?://|\bwww\.)[!#-;=?-~]*[A-Za-z\d/=_#-]")
 _SPECIAL = re.compile(
-    r"[\\`*\[\]<~|]|&(?=#?\w*(?:;|\Z))|(?<![^\W_])_|_(?![^\W_])"
-    r"|\{(?=[{%#.:]|\Z)|\$(?![\s\d])|(?<!\w):(?=[a-z][a-z\d_+-]*:)|#(?=#*\Z)"
+    r"[\\`*\[\]<~|]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
+    r"|\{(?=[{%#.:]|\Z)|\$(?![\s\d])|(?<!\w):(?=[a-z][a-z\d_+-]*:)|(?<!\S)#(?=#*\Z)"
 )
 _Rule = Callable[[StateInline, bool], bool]
 
 
 def escape(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def masked(text: str) -> str:
+    """With no space in its templates, so that `[a]({{ site.url }}/b)` is read as a link."""
+    return re.sub(_TEMPLATE, lambda match: match[0].replace(" ", "."), text)
 
 
 def _extension(state: StateInline, silent: bool) -> bool:
@@ -69,9 +76,16 @@ def _locating(name: str, rule: _Rule, state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _reference(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """A footnote of one word is no reference definition."""
+    is_footnote = state.src.startswith("[^", state.bMarks[line] + state.tShift[line])
+    return not is_footnote and reference(state, line, end, silent)
+
+
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
     parser.validateLink = lambda url: True  # type: ignore[method-assign]  # nothing is rendered
+    parser.block.ruler.at("reference", _reference)
     return parser
 
 
@@ -86,7 +100,7 @@ for _name, _rule in zip(
 
 def read_inline(source: Source, env: dict[str, Any]) -> Iterator[Piece]:
     elements, done = Elements(), 0
-    for token in INLINE.inline.parse(source.text, INLINE, env, []):
+    for token in INLINE.inline.parse(masked(source.text), INLINE, env, []):
         if "at" not in token.meta or token.type in ("text", "softbreak"):
             continue
         start, end = token.meta["at"]

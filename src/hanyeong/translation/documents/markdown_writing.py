@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from hanyeong.translation.documents.markdown_inline import INLINE, escape
+from hanyeong.translation.documents.markdown_inline import INLINE, escape, masked
 from hanyeong.translation.documents.pieces import Token
 
 _TAGS = {"em": "em", "strong": "strong", "s": "del"}
@@ -37,7 +37,9 @@ def _is_emphasis(token: Token) -> bool:
 def _reads_back(tokens: list[Token], env: dict[str, Any]) -> bool:
     """Whether markup holds where it now stands: `**"this"**은`, for one, is not emphasis."""
     text = "".join("  \n" if token.tag == "hardbreak" else token.text for token in tokens)
-    blocks = INLINE.parse(text, env)
+    if "~~~" in text:  # parsers disagree about it
+        return False
+    blocks = INLINE.parse(masked(text), env)
     if [block.type for block in blocks] != ["paragraph_open", "inline", "paragraph_close"]:
         return False
     # Each piece of markup must be found at the very place where it was written.
