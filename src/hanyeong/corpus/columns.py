@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, islice, permutations
 
 from hanyeong.corpus import headers
 from hanyeong.corpus.formats.table import SAMPLE_ROWS, Row, Table, cell_text
@@ -32,6 +32,7 @@ class Choice:
     en: Column | None = None
     where: Mapping[str, frozenset[str]] = field(default_factory=dict)  # values are case-folded
     strict: bool = True
+    terms: bool = False  # a glossary, where a row may hold the same term on both sides
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ def find_layout(table: Table, choice: Choice) -> tuple[Layout, Iterator[Row]]:
         header, start = cells[found], found + 1
     if not cells[start:]:
         raise NotACorpusError(table.name, "it has no rows of text")
-    sample = _Sample(table.name, header, cells[start:])
+    body = cells[start:]
+    sample = _Sample(table.name, header, (_translated(body) if choice.terms else []) or body)
 
     where = []
     for column, values in choice.where.items():
@@ -90,7 +92,18 @@ def _find_header(rows: list[list[str]], choice: Choice) -> int | None:
         pairs_above += has_both_languages(rows[index])
         if pairs_above > 2:  # more than a title block would hold
             break
-    return top[0] if top and _stands_out(rows[top[0]], rows[top[0] + 1 :]) else None
+    if not top:
+        return None
+    first, below = rows[top[0]], rows[top[0] + 1 :]
+    if choice.terms and len(first) == 2 and has_both_languages(first):
+        return None  # a term, since nothing tells it from one
+    return top[0] if _stands_out(first, _translated(below) if choice.terms else below) else None
+
+
+def _translated(rows: list[list[str]]) -> list[list[str]]:
+    """The rows of a glossary that tell its columns apart: not those that keep a term as it is."""
+    filled = ((row, [cell for cell in row if cell]) for row in rows)
+    return [row for row, cells in filled if len(set(cells)) == len(cells) > 1]
 
 
 def _stands_out(row: list[str], below: list[list[str]]) -> bool:
@@ -157,6 +170,8 @@ class _Sample:
         }
         if ko is None and en is None and (named := self._named_pair(options)):
             return named
+        if choice.terms and not all(options.values()) and (twins := self._twins(ko, en)):
+            return twins
         for language, found in options.items():
             if not found:
                 remedy = f"If it has one, name it with --{language}. {self.listing()}"
@@ -213,6 +228,14 @@ class _Sample:
             has_korean = "ko" in map(language_of, self.columns[ko] + self.columns[en])
             if roles == ("ko", "en") or has_korean or not self.columns[en]:
                 return ko, en
+        return None
+
+    def _twins(self, ko: int | None, en: int | None) -> tuple[int, int] | None:
+        """Two columns that are the same, as in a glossary that only keeps terms as they are."""
+        for one, other in permutations(range(len(self.columns)), 2):
+            is_asked = ko in (None, one) and en in (None, other)
+            if is_asked and self.columns[one] and self.columns[one] == self.columns[other]:
+                return one, other
         return None
 
     def usual_width(self, separator: str) -> int:

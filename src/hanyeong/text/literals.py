@@ -43,7 +43,7 @@ _LITERAL = re.compile(
     """,
     re.VERBOSE,
 )
-_HINT = re.compile(f"[`@{{%\u20e3\ufe0f{_PICTURES}{PRIVATE_USE}]|://|[wW]\\.|{_DOMAINS}")
+_HINT = re.compile(r"[`@{%.:\u20e3-\u2b55\ue000-\U0010ffff](?<![.:](?![\w/]))")
 
 
 def find_literals(text: str) -> list[tuple[int, int]]:
@@ -58,7 +58,9 @@ def find_literals(text: str) -> list[tuple[int, int]]:
 
 def without_literals(text: str) -> str:
     """The text with a space for each literal."""
-    edges = [0, *(edge for span in find_literals(text) for edge in span), len(text)]
+    if not (spans := find_literals(text)):
+        return text
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
     return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 

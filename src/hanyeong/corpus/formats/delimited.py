@@ -43,14 +43,20 @@ def _separator(file: File) -> str:
 def _fit(lines: list[str], separator: str) -> float:
     """About how many lines `separator` cuts into equally many cells, parting the two languages."""
     if separator == "\t":  # no sentence holds a tab, so there is nothing to weigh
-        return sum(has_both_languages(line.split("\t")) for line in lines)
-    rows = [row for row in _parse(lines, separator, strict=False) if has_both_languages(row)]
+        return sum(_is_pair(line.split("\t")) for line in lines)
+    rows = [row for row in _parse(lines, separator, strict=False) if _is_pair(row)]
     if not rows:
         return 0
     fit: float = max(Counter(map(len, rows)).values())
     # Two signs that it is only punctuation: a space follows it, or it upsets the quoting.
     fit *= 1 - 0.5 * sum(any(cell.startswith(" ") for cell in row[1:]) for row in rows) / len(rows)
     return fit if 2 * len(_parse(lines, separator, strict=True)) >= len(rows) else fit / 4
+
+
+def _is_pair(cells: list[str]) -> bool:
+    """Korean and English, or one text twice, as where a glossary keeps a term."""
+    is_twice = len(cells) == 2 and cells[0].strip() == cells[1].strip() != ""
+    return is_twice or has_both_languages(cells)
 
 
 def _parse(lines: list[str], separator: str, strict: bool) -> list[list[str]]:

@@ -1,0 +1,150 @@
+"""Faults that show in a sentence and its translation, with no model and no reference."""
+
+import re
+import unicodedata
+from collections import Counter
+from decimal import Decimal
+from itertools import groupby, pairwise
+from operator import eq
+
+from hanyeong.events import Notice
+from hanyeong.text.endings import speech_level
+from hanyeong.text.literals import without_literals
+from hanyeong.text.normalize import match_key
+from hanyeong.text.numbers import Number, find_numbers, may_have_numbers
+from hanyeong.text.scripts import HANGUL, LATIN, LETTER, Language
+
+# Lengths are in UTF-8 bytes, by which a Korean sentence and its English are about as long.
+MIN_LENGTH, MIN_RATIO = 40, 0.35
+MAX_PERIOD = 12  # words in the phrase that a loop repeats
+
+_NAMES = {"ko": "Korean", "en": "English"}
+_SCRIPTS = {"CJK": "Chinese", "HIRAGANA": "Japanese", "KATAKANA": "Japanese"}
+_UNUSUAL = re.compile("[^ -~가-힣]")
+_FOREIGN = re.compile(r"[^\W\d_\x00-\u036f\u1e00-\u1eff가-힣ㄱ-ㅣ\u1100-\u11ff]")
+_PROSE = re.compile(r"(?<!\S)[a-z]{2,}+[,.!?]?(?!\S)|^[A-Z][a-z]++[.!?]$")  # not names or code
+_GRAMMAR = re.compile(r"\b(?:the|an?|is|are|was|do|does|to|of|in|it|you|I|what|how|this|that)\b")
+_KOREAN_GRAMMAR = re.compile(r"(?:[은는이가을를의에로과와]|에서)(?!\w)")
+_STUTTER = re.compile(r"([^\W\d_]{1,8}?)\1{7}")
+_WORD = re.compile(r"\w+")
+
+
+def check(source: str, translation: str, direction: str) -> list[Notice]:
+    """The warnings for one sentence. The wrong language, or a copy, explains all else."""
+    language: Language = "ko" if direction == "ko-en" else "en"
+    source, translation = without_literals(source), without_literals(translation)
+    if other := _other_language(source, language):
+        message = f"The text looks like {other}, but this model translates from {_NAMES[language]}."
+        return [Notice("wrong-language", message, warning=True)]
+    if _is_copy(source, translation, language):
+        return [Notice("copy", "The text came back untranslated.", warning=True)]
+    faults = {}
+    if lost := _lost_numbers(source, translation, language):
+        listing = ", ".join(lost[:5]) + (f" and {len(lost) - 5:,} more" if lost[5:] else "")
+        faults["number"] = f"The translation changes or leaves out {listing}."
+    if phrase := _loop(source, translation):
+        faults["loop"] = f'The translation keeps repeating "{phrase}".'
+    if _is_too_short(source, translation):
+        faults["too-short"] = "The translation is far shorter than the text: part may be missing."
+    return [Notice(code, message, warning=True) for code, message in faults.items()]
+
+
+def _other_language(text: str, expected: Language) -> str | None:
+    if expected == "en" and text.isascii():
+        return None
+    if _UNUSUAL.search(text) and (foreign := _FOREIGN.findall(text)):
+        hangul = len(HANGUL.findall(text))  # Korean may be thick with Hanja
+        if 3 * len(foreign) > len(LATIN.findall(text)) + 12 * hangul and foreign[1:]:
+            scripts = [unicodedata.name(letter, "?").split()[0] for letter in foreign[:50]]
+            names = {_SCRIPTS.get(script) for script in scripts}
+            return (
+                "Japanese" if "Japanese" in names else _SCRIPTS.get(scripts[0], "another language")
+            )
+    if expected == "en":
+        return "Korean" if _is_korean(text) else None
+    if not HANGUL.search(text):
+        return "English" if _PROSE.search(text) or len(_GRAMMAR.findall(text.lower())) > 1 else None
+    is_english = LATIN.search(text) and len(_GRAMMAR.findall(text)) > 1 and not _is_korean(text)
+    return "English" if is_english else None
+
+
+def _is_korean(text: str) -> bool:
+    """Whether the sentence is Korean, however many names it has, and does not just quote some."""
+    if not (hangul := len(HANGUL.findall(text))):
+        return False
+    if 2 * hangul > len(LATIN.findall(text)):
+        return True
+    signs = len(_KOREAN_GRAMMAR.findall(text)) + 2 * bool(speech_level(text))
+    return signs > 0 and 3 * signs > len(_GRAMMAR.findall(text))
+
+
+def _is_copy(source: str, translation: str, language: Language) -> bool:
+    if language == "ko":
+        return not translation.isascii() and bool(HANGUL.search(source)) and _is_korean(translation)
+    if HANGUL.search(translation) or not _PROSE.search(source):
+        return False
+    return match_key(source) == match_key(translation) or len(_PROSE.findall(translation)) > 2
+
+
+def _lost_numbers(source: str, translation: str, language: Language) -> list[str]:
+    if not may_have_numbers(source, language):
+        return []
+    given = find_numbers(source, language)
+    found = find_numbers(translation, "en" if language == "ko" else "ko")
+    given_values, found_values = _tally(given), _tally(found)
+    lost = [n for n in given if n.firm and not any(v in found_values for v in n.values)]
+    # A number from nowhere shows a change that a loose reading, or a second mention, would hide.
+    if not lost and any(n.firm and not any(v in given_values for v in n.values) for n in found):
+        lost = [
+            n
+            for n in given
+            if (n.firm or n.text.lower() in ("1", "one", "한"))
+            and all(found_values[v] < given_values[v] for v in n.values)
+        ]
+    return list(dict.fromkeys(number.text for number in lost))
+
+
+def _tally(numbers: list[Number]) -> Counter[Decimal]:
+    return Counter(value for number in numbers for value in number.values)
+
+
+def _loop(source: str, translation: str) -> str | None:
+    """What the translation repeats over and over, if the source does not."""
+    words = translation.lower().split()
+    for word in words:
+        if (
+            len(word) > 15
+            and (stutter := _STUTTER.search(word))
+            and stutter[0] not in source.lower()
+        ):
+            return stutter[1]
+    if len(words) - len(set(words)) < 2 or len(words) - len(set(pairwise(words))) < 2:
+        return None
+    triples = list(zip(words, words[1:], words[2:], strict=False))
+    if len(set(triples)) == len(triples) > 3:
+        return None
+    times, phrase = _most_repeated(translation)
+    if times >= (3 if " " in phrase else 4) and times > _most_repeated(source)[0] + 1:
+        return phrase
+    return None
+
+
+def _most_repeated(text: str) -> tuple[int, str]:
+    """The phrase that stands the most times in a row, with that count."""
+    words = _WORD.findall(text.lower())
+    best = (1, "")
+    for period in range(1, MAX_PERIOD + 1):
+        place = 0
+        for same, run in groupby(map(eq, words, words[period:])):
+            length = len(list(run))
+            if same and length // period + 1 > best[0]:
+                best = (length // period + 1, " ".join(words[place : place + period]))
+            place += length
+    return best
+
+
+def _is_too_short(source: str, translation: str) -> bool:
+    if not _WORD.search(translation):
+        return bool(LETTER.search(source))
+    length, translated = (len(text.encode(errors="replace")) for text in (source, translation))
+    return length >= MIN_LENGTH and translated < MIN_RATIO * length

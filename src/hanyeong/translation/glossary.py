@@ -1,0 +1,163 @@
+"""Terms that must be translated in one way, and finding them in a sentence."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Self
+
+from hanyeong.errors import SettingsError
+from hanyeong.events import Listener, Notice, ignore
+from hanyeong.text.hangul import is_syllable
+from hanyeong.text.literals import find_literals
+from hanyeong.text.normalize import normalize
+from hanyeong.text.particles import follows
+from hanyeong.text.scripts import Language
+
+if TYPE_CHECKING:
+    from hanyeong.corpus.pairs import Column, Sources
+
+# A word, which e-mail, don't and C++ each are; or one sign.
+_TOKEN = re.compile(r"(?i:(?:e|re|co|non|pre|un)-)?\w+(?:(?:\+\+|#|['’]t\b)[가-힣]*)?|\S")
+_PLURALS = [
+    (r"(?<=\w\w[^s])s|(?<=[A-Z]{2})s", ""),
+    ("(?:(?<=[sxzo])|(?<=[cs]h))es", ""),
+    ("ies", "y"),
+]
+_SINGULAR = [(re.compile(f"(?:{ending})$"), singular) for ending, singular in _PLURALS]
+_NO_PLURALS = frozenset(("news", "goods", "does", "means", "hers", "ours", "yours"))
+_LONGEST_SUFFIX = 13  # syllables of 님 and particles
+
+
+class Glossary:
+    """Source terms with their translations. `language` is that of the source terms.
+
+    A term in lower case matches in any case. One such as Apple or US needs its capitals.
+    """
+
+    def __init__(self, terms: Mapping[str, str], language: Language) -> None:
+        self.language = language
+        self._entries: dict[str, dict[str, str]] = {}  # by key, each spelling with its target
+        self._beginnings: set[str] = set()  # of the keys that are longer than a token
+        for source, target in terms.items():
+            if not (isinstance(source, str) and isinstance(target, str)):
+                raise SettingsError(f"The glossary entry {source!r}: {target!r} is not text.")
+            if not (normalize(source) and normalize(target)):
+                raise SettingsError(
+                    f"The glossary entry {source!r}: {target!r} has an empty side. "
+                    "To keep a term as it is, give it on both sides."
+                )
+            self._add(normalize(source), normalize(target))
+        self._size = len(terms)
+
+    def __len__(self) -> int:
+        return self._size
+
+    @classmethod
+    def read(
+        cls,
+        corpus: "Sources",
+        direction: str,
+        *,
+        ko: "Column | None" = None,
+        en: "Column | None" = None,
+        progress: Listener = ignore,
+    ) -> Self:
+        """The pairs of any corpus, uncleaned. Of two translations of a term, the first holds."""
+        from hanyeong.corpus.reader import Corpus, choice_of, locate_corpus
+
+        choice = replace(choice_of(ko, en, None), terms=True)
+        terms: dict[str, str] = {}
+        conflicts: dict[str, str] = {}
+        for pair in Corpus(locate_corpus(corpus), choice, False, progress):
+            source, target = (pair.ko, pair.en) if direction == "ko-en" else (pair.en, pair.ko)
+            if terms.setdefault(source, target) != target:
+                conflicts.setdefault(source, f'"{source}" is "{terms[source]}", not "{target}"')
+        if conflicts:
+            listing = "; ".join(list(conflicts.values())[:5])
+            more = f"; and {len(conflicts) - 5:,} more" if len(conflicts) > 5 else ""
+            message = f"The glossary's entries conflict, so the first holds: {listing}{more}."
+            progress(Notice("glossary-conflict", message, warning=True))
+        return cls(terms, "ko" if direction == "ko-en" else "en")
+
+    def find(self, text: str) -> list[tuple[int, int, str]]:
+        """The start, end and translation of each term, in order. Of two that overlap, the longer.
+
+        A span takes in an English plural ending, but no 's and no particle. Literals hold no terms.
+        """
+        if not (candidates := list(self._candidates(text))):
+            return []
+        taken = bytearray(len(text))
+        for start, end in find_literals(text):
+            taken[start:end] = b"\1" * (end - start)
+        found = []
+        for start, end, target in sorted(candidates, key=lambda each: each[0] - each[1]):
+            if 1 not in taken[start:end]:
+                taken[start:end] = b"\1" * (end - start)
+                found.append((start, end, target))
+        return sorted(found)
+
+    def _add(self, source: str, target: str) -> None:
+        spellings = {source}
+        if " " in source:  # 인공 지능 is also written 인공지능, and real time real-time
+            spellings.add(source.replace(" ", "" if self.language == "ko" else "-"))
+        for spelling in spellings:
+            entry = self._entries.setdefault(_key(spelling), {})
+            if spelling == source or spelling not in entry:
+                entry[spelling] = target
+            ends = [token.end() for token in _TOKEN.finditer(spelling)]
+            self._beginnings.update(_key(spelling[:end]) for end in ends[:-1])
+
+    def _candidates(self, text: str) -> Iterator[tuple[int, int, str]]:
+        tokens = list(_TOKEN.finditer(text))
+        for first, opening in enumerate(tokens):
+            phrase = ""
+            for index in range(first, len(tokens)):
+                token = tokens[index]
+                phrase += " " * (index > first and token.start() > tokens[index - 1].end())
+                for word, cut in self._forms(token[0]):
+                    target = self._target(phrase + word)
+                    if target and (not cut or _is_suffix(phrase + word, token[0][-cut:])):
+                        yield opening.start(), token.end() - cut, target
+                        break
+                phrase += token[0]
+                if _key(phrase) not in self._beginnings:
+                    break
+
+    def _forms(self, word: str) -> Iterator[tuple[str, int]]:
+        """What a glossary may list the word as, and how much of its end is then no part of it."""
+        yield word, 0
+        for cut in range(1, min(len(word), _LONGEST_SUFFIX + 1)):
+            if not is_syllable(word[-cut]):
+                break
+            yield word[:-cut], cut
+        if self.language == "en" and word[-1] in "sS" and word.lower() not in _NO_PLURALS:
+            for ending, singular in _SINGULAR:
+                if match := ending.search(word.lower() if word.isupper() else word):
+                    yield (
+                        word[: match.start()] + (singular.upper() if word.isupper() else singular),
+                        0,
+                    )
+
+    def _target(self, written: str) -> str | None:
+        if not (entry := self._entries.get(_key(written))):
+            return None
+        if written in entry:
+            return entry[written]
+        fitting = (target for term, target in entry.items() if self._allows(term, written))
+        return next(fitting, None)
+
+    def _allows(self, term: str, written: str) -> bool:
+        """Whether `written`, which differs from `term` in case at most, is that term."""
+        if self.language == "ko" or not term[0].isupper():
+            return True
+        return all(b.isupper() for a, b in zip(term, written, strict=False) if a.isupper())
+
+
+def _key(text: str) -> str:
+    return text.lower().replace("’", "'")
+
+
+def _is_suffix(term: str, rest: str) -> bool:
+    if rest[0] in "님씨" and len(term) > 1:
+        return len(rest) == 1 or follows(term + rest[0], rest[1:])
+    return follows(term, rest)
