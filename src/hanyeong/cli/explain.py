@@ -17,9 +17,7 @@ def explain(
     output: Annotated[
         Path, Option("--output", "-o", metavar="FILE", help="A page (.html) or a picture (.png).")
     ],
-    style: Annotated[
-        str | None, Option(metavar="formal|polite|casual|plain", help="The Korean speech level.")
-    ] = None,
+    style: options.Style = None,
     beam: options.Beam = BEAM,
     device: options.Device = "cpu",
 ) -> None:

@@ -42,7 +42,8 @@ def model_card(direction: str, settings: Mapping[str, Any], run: Mapping[str, An
             for file in corpus["files"]
         ),
         "",
-        "`data/` holds the corpus. If you may not share that, share the model without it.",
+        "`data/` holds the corpus, and `report.html` quotes it. If you may not share the corpus, "
+        "share the model without those two.",
         "",
         "## Settings",
         "",

@@ -37,7 +37,7 @@ class Explanation:
 
 
 def readable(ids: Sequence[int], vocabulary: Sequence[str]) -> tuple[str, ...]:
-    """A label for each token. ▁ is a space; a character spelled in bytes is 뷁 1/3, 뷁 2/3, 뷁 3/3."""
+    """A label for each token. ▁ is a space, and a character's bytes are 뷁 1/3, 뷁 2/3, 뷁 3/3."""
     tokens = [NAMES.get(id) or vocabulary[id] for id in ids]
     labels: list[str] = []
     while len(labels) < len(tokens):
@@ -62,6 +62,6 @@ def _spelled(tokens: Sequence[str]) -> list[str]:
 
 
 def _shown(token: str) -> str:
-    text = marks.label(token).replace(" ", "▁")
+    text = marks.label(token.replace(" ", "▁"))
     invisible = "\ufe0e\ufe0f"  # variation selectors, which Python counts as printable
     return "".join(c if c.isprintable() and c not in invisible else f"U+{ord(c):04X}" for c in text)

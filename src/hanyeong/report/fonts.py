@@ -20,12 +20,14 @@ def use_hangul_font() -> None:
 
 def hangul_families() -> list[str]:
     """The value of `font.family` that draws Hangul."""
-    from matplotlib.font_manager import fontManager
+    from matplotlib.font_manager import FontEntry, fontManager
 
-    known = {font.fname for font in fontManager.ttflist}
-    for path in map(str, (_file("NanumGothic"), _file("NanumGothicBold"))):
-        if path not in known:
-            fontManager.addfont(path)
+    regular, bold = str(_file("NanumGothic")), str(_file("NanumGothicBold"))
+    if all(font.fname != regular for font in fontManager.ttflist):
+        # The bold file calls its weight 600, and matplotlib would warn that it found no 700.
+        entry = FontEntry(fname=bold, name=FAMILIES[0], weight=700, size="scalable")
+        fontManager.ttflist.append(entry)
+        fontManager.addfont(regular)
     return list(FAMILIES)
 
 

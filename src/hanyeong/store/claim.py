@@ -9,6 +9,7 @@ import filelock
 
 from hanyeong.errors import ModelError
 from hanyeong.files import PARTIAL
+from hanyeong.store.cache import CACHE
 from hanyeong.store.folder import CHECKPOINTS, CONFIG, DATA, WEIGHTS, ModelFolder
 
 LOCK = ".hanyeong.lock"
@@ -31,9 +32,9 @@ def claim(path: Path) -> Iterator[Path]:
     except OSError as error:
         raise ModelError(f"Cannot write to {path}: {error.strerror}.") from error
     try:
-        for folder in (path, path / DATA, path / CHECKPOINTS):  # what a kill left half written
-            for partial in folder.glob(f".*{PARTIAL}"):
-                partial.unlink()
+        for name in (".", DATA, CHECKPOINTS, CACHE):  # what a kill left half written
+            for partial in (path / name).glob(f".*{PARTIAL}"):
+                partial.unlink(missing_ok=True)
         shutil.rmtree(path / SCRATCH, ignore_errors=True)
         (path / SCRATCH).mkdir()
         yield path / SCRATCH

@@ -1,43 +1,119 @@
 """`hanyeong.evaluate`: translate a test set as `translate` would, and score the result."""
 
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO
 
-from hanyeong.corpus import Sources, read_corpus
+from hanyeong.corpus import Pair, Sources, read_corpus
 from hanyeong.corpus.pairs import Column, Where
-from hanyeong.evaluation.metrics import Scores, score
+from hanyeong.corpus.sources import locate
+from hanyeong.errors import CorpusError, SettingsError
+from hanyeong.evaluation.assessment import Assessment
+from hanyeong.evaluation.metrics import Comparison, Scores
 from hanyeong.evaluation.overlap import count_seen
 from hanyeong.events import Listener, Notice, ignore
-from hanyeong.files import StrPath
+from hanyeong.files import StrPath, replacing
 from hanyeong.store.folder import ModelFolder
 from hanyeong.translation.translator import BATCH_SIZE, BEAM, Translator
+
+FEW_PAIRS = 50  # the bootstrap takes the test set for the language, which fewer are far from
 
 
 def evaluate(
     model: StrPath,
     corpus: Sources,
     *,
+    against: StrPath | None = None,
+    output: StrPath | None = None,
     beam: int = BEAM,
     length_penalty: float = 1.0,
     batch_size: int = BATCH_SIZE,
+    glossary: Sources | Mapping[str, str] | None = None,
+    style: str | None = None,
+    engine: str = "auto",
     device: str = "auto",
     ko: Column | None = None,
     en: Column | None = None,
     where: Where | None = None,
     progress: Listener = ignore,
 ) -> Scores:
-    """BLEU and chrF of the folder `model` on every pair of `corpus`, which is not cleaned."""
-    folder = ModelFolder.open(model)
+    """BLEU and chrF of `model` on every pair of `corpus`, which is not cleaned.
+
+    `against` is a second model, which gets the same pairs and options. `output` is a file for
+    `model`'s translations, a line for each pair.
+    """
+    folder = ModelFolder.open(model, progress=progress)
+    rival = None if against is None else ModelFolder.open(against, progress=progress)
+    if rival and rival.direction != folder.direction:
+        raise SettingsError(
+            f"{model} translates {folder.direction} and {against} {rival.direction}. "
+            "Give --against a model of the same direction."
+        )
+    if output is not None:
+        terms = [] if glossary is None or isinstance(glossary, Mapping) else locate(glossary)
+        _check_output(Path(output), [*locate(corpus), *terms, folder.path, (rival or folder).path])
     pairs = list(read_corpus(corpus, ko=ko, en=en, where=where, clean=False, progress=progress))
-    translator = Translator.load(model, device=device, progress=progress)
+    sources, references = zip(*map(folder.oriented, pairs), strict=True)
+
+    def assess(folder: ModelFolder, name: StrPath) -> Assessment:
+        translator = Translator.load(folder.path, engine=engine, device=device, progress=progress)
+        seen = _overlap(folder, name, pairs, progress)
+        translations = translator.translate(
+            sources,
+            beam=beam,
+            length_penalty=length_penalty,
+            batch_size=batch_size,
+            glossary=glossary,
+            style=style,
+            progress=progress,
+        )
+        return Assessment(translations, references, folder.languages[1], overlap=seen)
+
+    with ExitStack() as stack:  # the file is opened first, so that a bad place wastes no work
+        file = None if output is None else stack.enter_context(_writing(Path(output)))
+        ours = assess(folder, model)
+        if file:
+            file.writelines(f"{translation.text}\n".encode() for translation in ours.translations)
+    if len(pairs) < FEW_PAIRS:
+        message = f"With under {FEW_PAIRS} pairs, trust neither intervals nor p-values."
+        progress(Notice("few-pairs", message, warning=True))
+    if against is None or rival is None:
+        return ours.scores
+    theirs = assess(rival, against)
+    comparison = Comparison(os.fspath(against), theirs.scores, ours.p_values(theirs))
+    return replace(ours.scores, against=comparison)
+
+
+def _overlap(
+    folder: ModelFolder, name: StrPath, pairs: Sequence[Pair], progress: Listener
+) -> int | None:
     if seen := count_seen(folder.path, pairs):
         message = (
-            f"{seen:,} of the {len(pairs):,} pairs have a sentence that the model was trained on, "
-            "so these scores flatter it."
+            f"{seen:,} of the {len(pairs):,} pairs have a sentence that {name} was trained on, "
+            "so its scores flatter it."
         )
         progress(Notice("overlap", message, warning=True))
-    sources, references = zip(*map(folder.oriented, pairs), strict=True)
-    translations = translator.translate(
-        sources, beam=beam, length_penalty=length_penalty, batch_size=batch_size, progress=progress
-    )
-    scores = score([t.text for t in translations], references, folder.languages[1])
-    return replace(scores, overlap=seen)
+    return seen
+
+
+def _check_output(path: Path, inputs: Sequence[Path | str]) -> None:
+    """Refuse a file that is being read, or that lies in a folder that is. A str is a URL."""
+    if not os.path.isfile(path):  # noqa: PTH113 (never raises)
+        return
+    for each in inputs:
+        if isinstance(each, Path) and any(map(each.samefile, [path, *path.resolve().parents])):
+            part = f"{path}, which is in " if each.is_dir() else ""
+            raise SettingsError(f"-o would replace {part}the input {each}. Write to another file.")
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[BinaryIO]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as file:
+            yield file
+    except OSError as error:
+        raise CorpusError(f"Cannot write {path}: {error.strerror}. Choose another -o.") from error

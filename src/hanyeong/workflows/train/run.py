@@ -8,12 +8,13 @@ import torch
 from hanyeong.budget import Budget, format_duration
 from hanyeong.devices import choose_device
 from hanyeong.errors import ModelError
+from hanyeong.evaluation.assessment import Assessment
 from hanyeong.events import Notice, ignore
 from hanyeong.files import write_file
 from hanyeong.model import Transformer
 from hanyeong.report.card import model_card
 from hanyeong.store.claim import claim
-from hanyeong.store.folder import CARD, CHECKPOINTS, DATA, WEIGHTS
+from hanyeong.store.folder import CARD, CHECKPOINTS, DATA, WEIGHTS, ModelFolder
 from hanyeong.store.weights import load_weights
 from hanyeong.training import checkpoints
 from hanyeong.training.cluster import Cluster
@@ -26,8 +27,9 @@ from hanyeong.training.tokens import TokenPairs
 from hanyeong.training.validation import Validator
 from hanyeong.workflows.train.plan import check_shape
 from hanyeong.workflows.train.prepare import Prepared, prepare
+from hanyeong.workflows.train.reporting import Reporter
 from hanyeong.workflows.train.request import Request, TrainResult
-from hanyeong.workflows.train.scoring import score_in_time
+from hanyeong.workflows.train.scoring import score_in_time, stored
 
 LEAVING_SECONDS = 1.5  # for the last files, and for Python to start and to end
 
@@ -67,8 +69,8 @@ class _Job:
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(self.folder.settings.seed)
             self.model = Transformer(self.folder.architecture)
-        size = sum(parameter.numel() for parameter in self.model.parameters())
-        self.progress(Notice("parameters", f"The model has {size:,} parameters."))
+        self.size = sum(parameter.numel() for parameter in self.model.parameters())
+        self.progress(Notice("parameters", f"The model has {self.size:,} parameters."))
 
         found = checkpoints.latest(self.folder.path / CHECKPOINTS, self.progress)
         self.state, self.tensors = found or (State(), {})
@@ -99,9 +101,11 @@ class _Job:
             if cluster.leads:
                 keeper = Keeper(folder.path, learner, state, self.request.save_every, self.progress)
                 held.enter_context(closing(keeper))
+                self.reporter = Reporter(self.folder, self.pairs, self.size, self.progress)
+                self.reporter.write(self.folder)
                 test = sum(len(folder.oriented(pair)[0]) for pair in self.prepared.test)
                 supervisor = Supervisor(
-                    settings, self.clock, validator, keeper, test, self.progress
+                    settings, self.clock, validator, keeper, test, self.reporter
                 )
                 if self.request.base and state.validated_step < 0:
                     supervisor.validate(0.0)  # the starting weights stay until they are beaten
@@ -112,9 +116,7 @@ class _Job:
         if state.skipped:
             message = f"{state.skipped:,} steps were skipped because their loss was not finite."
             self.progress(Notice("skipped-steps", message, warning=True))
-        load_weights(self.model, self.folder)
-        seconds = self.clock.seconds_left() - LEAVING_SECONDS
-        test = score_in_time(self.model, self.folder, self.prepared, seconds, self.progress)
+        test = self._test(self.folder, self.clock.seconds_left() - LEAVING_SECONDS)
         self.clock.tick()
         result = {
             "steps": state.step,
@@ -122,21 +124,22 @@ class _Job:
             "seconds": state.seconds,
             "tokens": state.tokens,
             "valid_chrf": state.best_chrf,
-            "test": test and asdict(test),
+            "test": stored(test),
         }
-        folder = self.folder
+        folder = replace(self.folder, run={**self.folder.run, "result": result})
         settings = asdict(folder.architecture) | asdict(folder.settings)
-        card = model_card(folder.direction, settings, {**folder.run, "result": result})
-        write_file(folder.path / CARD, card)
-        return TrainResult.of(folder.updated(result=result))
+        write_file(folder.path / CARD, model_card(folder.direction, settings, folder.run))
+        self.reporter.write(folder, test)
+        return TrainResult.of(folder.updated())  # last, since it marks the run as finished
+
+    def _test(self, folder: ModelFolder, seconds: float) -> Assessment | None:
+        return score_in_time(folder, self.prepared, str(self.device), seconds, self.progress)
 
     def _record_start(self) -> None:
         """The budget may be new. In fine-tuning, the starting model is tested first."""
         before, base = self.folder.run["before"], self.request.base
         if base and not self.tensors:
-            model, seconds = self.model.to(self.device), self.clock.seconds_left() / 4
-            scores = score_in_time(model, base, self.prepared, seconds, self.progress)
-            before = scores and asdict(scores)
+            before = stored(self._test(base, self.clock.seconds_left() / 4))
         budget, left = self.clock.budget, self.clock.seconds_left()
         if left < (budget.amount - self.state.seconds) / 2:
             message = (

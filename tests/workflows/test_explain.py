@@ -1,0 +1,174 @@
+import json
+import math
+import warnings
+from dataclasses import asdict, replace
+from statistics import fmean
+
+import numpy as np
+import pytest
+import torch
+from helpers import PAIRS, TINY, write_tsv
+from PIL import Image
+from typer.testing import CliRunner
+
+import hanyeong
+from hanyeong import SettingsError, Translator
+from hanyeong.cli import app
+from hanyeong.model import causal_mask, padding_mask, target_mask
+from hanyeong.report.explanation_page import page as as_page
+from hanyeong.report.masks import PADDING, four_masks
+from hanyeong.store.folder import ModelFolder
+from hanyeong.store.weights import load_model
+from hanyeong.text.tokenizer import EOS, SOS
+from hanyeong.workflows.explain import Explainer, explain
+
+SCRIPT = "</script><script>alert(1)</script>"
+
+
+@pytest.fixture(scope="module")
+def explainer(trained):
+    return Explainer(trained)
+
+
+@pytest.fixture(scope="module")
+def deep(tmp_path_factory):
+    """An en-ko model of 2 + 3 layers that is said to know slots and the polite style."""
+    root = tmp_path_factory.mktemp("deep")
+    shape = TINY | {"encoder_layers": 2, "decoder_layers": 3, "max_length": 150}
+    corpus = write_tsv(root / "pairs.tsv", PAIRS)
+    folder = hanyeong.train(corpus, root / "m", direction="en-ko", steps=2, settings=shape).folder
+    return ModelFolder.open(folder).updated(marks={"slots": 10**6, "polite": 10**6}).path
+
+
+@pytest.mark.parametrize("beam", [1, 4])
+@pytest.mark.parametrize("text", ["비가 와요.", "뷁 `ls` 와요 🍕"])
+def test_it_explains_what_translate_writes(trained, explainer, text, beam):
+    found = explainer.explain(text, beam=beam)
+    expected = Translator.load(trained, engine="torch").translate(text, beam=beam, n_best=beam)
+    assert (found.text, found.alternatives) == (expected.text, expected.alternatives)
+    assert fmean(map(math.log, found.probabilities)) == pytest.approx(expected.score, abs=1e-4)
+    assert json.loads(json.dumps(asdict(found)))["cross"] == found.cross
+
+
+def test_the_pieces_spell_the_sentences(explainer):
+    found = explainer.explain("비가 와요. 우산 있어요?")
+    assert "".join(found.source_pieces) == "[SOS]▁비가▁와요.[EOS]"
+    assert "".join(found.target_pieces) == "▁It▁is▁raining.[EOS]"
+    assert [warning.code for warning in found.warnings] == ["first-sentence"]
+
+
+def test_every_layer_and_head_is_the_models_own(deep):
+    found, folder = Explainer(deep).explain("Open the window."), ModelFolder.open(deep)
+    read, written = len(found.source_pieces), len(found.target_pieces)
+    assert np.shape(found.encoder) == (2, 2, read, read)
+    assert np.shape(found.decoder) == (3, 2, written, written)
+    assert np.shape(found.cross) == (3, 2, written, read)
+    assert not np.triu(found.decoder, 1).any()
+    source = torch.tensor([[SOS, *folder.tokenizer("en").encode("Open the window."), EOS]])
+    first = load_model(folder).attention_weights(source, torch.tensor([[SOS]]))
+    expected = first["decoder.1.cross_attention"][0, 1, 0].tolist()
+    assert found.cross[1][1][0] == pytest.approx(expected, abs=1e-4)
+
+
+def test_slots_and_tags_show_by_name(deep):
+    found = Explainer(deep).explain("Open https://example.com now.", style="polite")
+    assert {"[slot 1]", "[polite]"} <= set(found.source_pieces)
+    assert found.text.count("https://example.com") == 1
+    unlearned = Explainer(deep).explain("Open it.", style="formal")
+    assert "style" in [warning.code for warning in unlearned.warnings]
+
+
+def test_the_masks_are_the_models(explainer):
+    found = explainer.explain("커피 한 잔 주세요.")
+    source, target = (
+        torch.tensor([[5] * len(pieces) + [0] * PADDING])
+        for pieces in (found.source_pieces, found.target_pieces)
+    )
+    expected = [
+        padding_mask(source)[0, 0].expand(source.size(1), -1),
+        causal_mask(target.size(1)),
+        target_mask(target)[0, 0],
+        padding_mask(source)[0, 0].expand(target.size(1), -1),
+    ]
+    assert [mask.allowed for mask in four_masks(found)] == [mask.tolist() for mask in expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        (" \u200b", {}, "no words"),
+        ("123 https://example.com", {}, "no words"),
+        ("비가 " * 5000, {}, "too long"),
+        ("비가 와요.", {"beam": 0}, "beam must"),
+        ("비가 와요.", {"style": "polite"}, "writes English"),
+    ],
+    ids=["empty", "no words", "long", "beam", "style"],
+)
+def test_mistakes_are_named_and_write_nothing(trained, tmp_path, text, options, cause):
+    with pytest.raises(SettingsError, match=cause):
+        explain(trained, text, tmp_path / "a.html", **options)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_sentence_that_fits_the_model_may_be_too_long_for_a_page(deep):
+    with pytest.raises(SettingsError, match="100 tokens"):
+        Explainer(deep).explain("the " * 120)
+
+
+def test_a_bad_output_is_named(trained, corpus):
+    with pytest.raises(SettingsError, match=r"\.html or \.png"):
+        explain(trained, "비", corpus)
+    with pytest.raises(SettingsError, match="Cannot write"):
+        explain(trained, "비", corpus / "a.html")
+
+
+def test_the_command_draws_a_picture_without_boxes(trained, tmp_path):
+    path = tmp_path / "새 폴더/비.PNG"
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", message=".*missing from")
+        arguments = ["explain", str(trained), r"뷁 $\x$ ไ 🍕", "-o", str(path)]
+        assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
+    with Image.open(path) as image:
+        assert image.format == "PNG"
+        assert np.asarray(image.convert("L")).std() > 10
+
+
+def shown(page):
+    titles = page.locator("#map td").evaluate_all("cells => cells.map(cell => cell.title)")
+    return [float(title.rpartition(": ")[2].rstrip("%")) / 100 for title in titles]
+
+
+def test_the_controls_choose_the_attention_the_layer_and_the_head(page, deep, tmp_path):
+    found = Explainer(deep).explain("Hi")
+    # Random weights, since the heads of a model that has learned nothing look alike.
+    rng = np.random.default_rng(0)
+    kinds = {k: rng.random(np.shape(getattr(found, k))) for k in ("encoder", "decoder", "cross")}
+    found = replace(found, **{kind: weights.tolist() for kind, weights in kinds.items()})
+    (tmp_path / "a.html").write_bytes(as_page(found))
+    page.goto((tmp_path / "a.html").as_uri())
+    assert shown(page) == pytest.approx(kinds["cross"][-1].mean(axis=0).ravel(), abs=1e-3)
+    for kind, weights in kinds.items():
+        page.select_option("#kind", kind)
+        page.select_option("#layer", label="1")
+        page.select_option("#head", label="2")
+        assert shown(page) == pytest.approx(weights[0, 1].ravel(), abs=1e-3)
+        assert page.locator("#heads button").count() == 2 * len(weights)
+    page.get_by_role("button", name="layer 2, head 1").press("Enter")
+    assert shown(page) == pytest.approx(kinds["cross"][1, 0].ravel(), abs=1e-3)
+    assert page.locator("[aria-pressed=true]").get_attribute("aria-label").endswith("2, head 1")
+
+
+def test_a_script_in_a_sentence_or_a_piece_stays_text(page, deep, tmp_path):
+    found = Explainer(deep).explain(f"Say {SCRIPT}")
+    pieces = (SCRIPT, "<img src=x onerror=alert(2)>", *found.source_pieces[2:])
+    (tmp_path / "a.html").write_bytes(as_page(replace(found, source_pieces=pieces, text="비")))
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto((tmp_path / "a.html").as_uri())
+    assert page.inner_text("h1") == f"Say {SCRIPT}"
+    assert page.locator("#read li").all_inner_texts() == list(pieces)
+    assert page.locator("#map th[scope=col]").all_inner_texts() == list(pieces)
+    assert (page.locator("script").count(), page.locator("img").count()) == (1, 0)
+    assert (
+        page.evaluate("document.fonts.load('1em Carried', '비').then(fonts => fonts.length)") == 1
+    )
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
