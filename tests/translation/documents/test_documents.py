@@ -37,20 +37,40 @@ def knowing(known):
         ("markdown", "a https://b.c/_d_e~f g", "A https://b.c/_d_e~f G"),
         ("markdown", "a [b]({{ c }}/d) c# r&d", "A [B]({{ c }}/d) C# R&D"),
         ("markdown", "a <kbd>ctrl *c*</kbd> b", "A <kbd>ctrl *c*</kbd> B"),
-        ("markdown", "<div translate=no>\n\na\n\n</div>\n\nb", "<div translate=no>\n\na\n\n</div>\n\nB"),
+        (
+            "markdown",
+            "<div translate=no>\n\na\n\n</div>\n\nb",
+            "<div translate=no>\n\na\n\n</div>\n\nB",
+        ),
         ("markdown", "> <p>a\n> b</p>", "> <p>A B</p>"),
         ("markdown", "!!! note\n    a b\n\n:::tip\nc\n:::", "!!! note\n    A B\n\n:::tip\nC\n:::"),
-        ("html", "<title>a</title><p>\n  b\n  c&nbsp;\n</p>", "<title>A</title><p>\n  B C&nbsp;\n</p>"),
+        (
+            "html",
+            "<title>a</title><p>\n  b\n  c&nbsp;\n</p>",
+            "<title>A</title><p>\n  B C&nbsp;\n</p>",
+        ),
         ("html", "<input placeholder=a value=b>", '<input placeholder="A" value=b>'),
         ("html", "<i data-x='title=a' aria-label='b'>", "<i data-x='title=a' aria-label='B'>"),
         ("html", "<p translate=no title=a>b<p>c", "<p translate=no title=a>b<p>C"),
-        ("html", "<p class=notranslate>a <b translate=yes>b</b>", "<p class=notranslate>a <b translate=yes>B</b>"),
-        ("html", "<textarea placeholder='a'>b</textarea>", "<textarea placeholder='A'>b</textarea>"),
+        (
+            "html",
+            "<p class=notranslate>a <b translate=yes>b</b>",
+            "<p class=notranslate>a <b translate=yes>B</b>",
+        ),
+        (
+            "html",
+            "<textarea placeholder='a'>b</textarea>",
+            "<textarea placeholder='A'>b</textarea>",
+        ),
         ("html", "<![if x]>a<![y]><style>b{}</style>", "<![if x]>A<![y]><style>b{}</style>"),
         ("html", "a \ue000 <img> b", "A \ue000 <img> B"),
         ("html", "<meta charset='EUC-KR'>", "<meta charset='utf-8'>"),
         ("html", "<meta charset=UTF-8>", "<meta charset=UTF-8>"),
-        ("html", '<?xml version="1.0" encoding="cp949"?>', '<?xml version="1.0" encoding="utf-8"?>'),
+        (
+            "html",
+            '<?xml version="1.0" encoding="cp949"?>',
+            '<?xml version="1.0" encoding="utf-8"?>',
+        ),
         (
             "html",
             '<meta http-equiv=Content-Type content="text/html; charset=ks_c_5601-1987">',
@@ -58,9 +78,13 @@ def knowing(known):
         ),
         ("srt", f"{CUE}a\n{CUE}\nb\n\n{CUE}42\n", f"{CUE}A\n{CUE}\nB\n\n{CUE}42\n"),
         ("srt", f"{CUE}a <title> & b", f"{CUE}A ‹TITLE› & B"),
-        ("vtt", f"{VTT}<v bo>a &lt; b\n\nNOTE c\n\nd\n{VTT[8:]}e", f"{VTT}<v bo>A &lt; B\n\nNOTE c\n\nd\n{VTT[8:]}E"),
+        (
+            "vtt",
+            f"{VTT}<v bo>a &lt; b\n\nNOTE c\n\nd\n{VTT[8:]}e",
+            f"{VTT}<v bo>A &lt; B\n\nNOTE c\n\nd\n{VTT[8:]}E",
+        ),
     ],
-)  # fmt: skip
+)
 def test_only_the_text_changes(format, text, expected):
     assert translate_document(text, format, upper).text == expected
 
@@ -70,7 +94,11 @@ def test_only_the_text_changes(format, text, expected):
     [
         (
             "[설정](u)에서 **언어**를 바꾸세요.",
-            {"설정에서 언어를 바꾸세요.": "Change the language in settings.", "설정": "Settings.", "언어": "Language"},
+            {
+                "설정에서 언어를 바꾸세요.": "Change the language in settings.",
+                "설정": "Settings.",
+                "언어": "Language",
+            },
             "Change the **language** in [settings](u).",
         ),
         (
@@ -80,12 +108,18 @@ def test_only_the_text_changes(format, text, expected):
         ),
         (
             "Read the [user guides](u) first.",
-            {"Read the user guides first.": "먼저 사용자 안내서를 읽으세요.", "user guides": "사용자용 안내서"},
+            {
+                "Read the user guides first.": "먼저 사용자 안내서를 읽으세요.",
+                "user guides": "사용자용 안내서",
+            },
             "먼저 [사용자 안내서](u)를 읽으세요.",
         ),
         (
             "먼저 **파일을 저장**하세요.",
-            {"먼저 파일을 저장하세요.": "Start by saving your files now.", "파일을 저장": "Save your file."},
+            {
+                "먼저 파일을 저장하세요.": "Start by saving your files now.",
+                "파일을 저장": "Save your file.",
+            },
             "Start by **saving your files** now.",
         ),
         (
@@ -106,7 +140,7 @@ def test_only_the_text_changes(format, text, expected):
         ("**비가 온다**", {"비가 온다": "It rains."}, "**It rains.**"),
         ("[집](a) | [소개](b)", {"집": "Home", "소개": "About"}, "[Home](a) | [About](b)"),
     ],
-)  # fmt: skip
+)
 def test_a_pair_goes_around_its_phrase(text, known, expected):
     result = translate_document(text, "markdown", knowing(known))
     assert (result.text, result.warnings) == (expected, ())

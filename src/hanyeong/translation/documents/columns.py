@@ -26,7 +26,7 @@ WINDOW = 2000  # rows that are translated together
 
 
 class Target(NamedTuple):
-    index: int  # from 0
+    column: int  # from 0
     header_row: int  # 0 if there is none
     title: str  # of the new column
     width: int  # of the header

@@ -31,7 +31,7 @@ def add_column(
 ) -> list[Notice]:
     table = _Table(file)
     target = find_column(file.name, table.rows(), column, languages)
-    index, rows, notices = target.index, table.rows(), []
+    index, rows, notices = target.column, table.rows(), []
     with replacing(output) as stream:
         text = codecs.getwriter("utf-8-sig")(stream)  # Excel needs the mark to show Hangul
         # Excel ignores the mark after a hint, so the hint gives way to the usual separator.

@@ -66,9 +66,9 @@ def add_column(
     for sheet, name, target in chosen:
         place = sheet.max_column + 1
         if not (anchored or _has_ranges(sheet)):
-            place = target.index + 2
+            place = target.column + 2
             _insert(sheet, place)
-        elif place != target.index + 2:
+        elif place != target.column + 2:
             message = (
                 f"{sheet.title}: The translation is in column {get_column_letter(place)}, after "
                 "the last, so that no formula, merged cell or other range has to move."
@@ -142,14 +142,14 @@ def _fill(
             )
         cell = sheet.cell(row, place, text)
         cell.data_type = "s"  # never a formula
-        cell._style = copy(sheet.cell(row, target.index + 1)._style)
+        cell._style = copy(sheet.cell(row, target.column + 1)._style)
         if text.startswith(tuple("=+-@")):
             cell.quotePrefix = True  # not even once it is edited
 
     if target.header_row:
         write(target.header_row, target.title)
     notices = []
-    below = ((n, row[target.index]) for n, row in rows if n > target.header_row)
+    below = ((n, row[target.column]) for n, row in rows if n > target.header_row)
     while window := list(islice(below, WINDOW)):
         cells = {
             number: value.replace("_x000D_", "") if isinstance(value, str) else cell_text(value)
