@@ -30,7 +30,8 @@ _UNITS = words.SINO_UNITS | words.SCALES
 _ENGLISH_WORDS = frozenset(map(str.lower, _ENGLISH | words.SCALES | words.MONTHS))
 _LETTERS, _DIGIT = re.compile("[a-z]+"), re.compile(r"\d")
 _KOREAN_SIGN = re.compile(
-    r"\d|\b(?:[두세네열] |열[한두세네]|.[섯곱덟홉흔]|스[물무]|서른|쉰|예순|여든|한 |제?.?[십백천만억])"
+    r"\d|\b(?:[두세네열] |열[한두세네]|.[섯곱덟홉흔]|스[물무]|서른|쉰|예순|여든|한 |"
+    r"제?.?[십백천만억])"
 )
 _HOUR = re.compile(r" ?(?:시(?!간)|[ap]\.?m\b|o.clock)", re.IGNORECASE)
 _RANGE = re.compile(r" ?(?:[-–~∼]|to|and|or|에서|내지) ?\$?")
@@ -127,7 +128,9 @@ def _read(
         values = {value, *_other_readings(text, value, after, language)}
         if following and _RANGE.fullmatch(line, match.end(), following.start()):
             scales = [_UNITS[t] for t in _terms().findall(following[0].lower()) if t in _UNITS]
-            values |= {value * scale for scale in scales[-1:]}  # 2~3만, two or three million
+            values |= {
+                value * scale for scale in scales[-1:] if value < scale
+            }  # 2~3만, two or three million
         year = _YEAR_BEFORE.search(line, max(0, match.start() - 8), match.start())
         if year and len(text) == 2:
             values.add(Decimal(year[1]) * 100 + value)  # 1995-96

@@ -53,8 +53,9 @@ def _other_language(text: str, expected: Language) -> str | None:
     if expected == "en" and text.isascii():
         return None
     if _UNUSUAL.search(text) and (foreign := _FOREIGN.findall(text)):
-        hangul = len(HANGUL.findall(text))  # Korean may be thick with Hanja
-        if 3 * len(foreign) > len(LATIN.findall(text)) + 12 * hangul and foreign[1:]:
+        # Korean may be thick with Hanja.
+        is_korean = _KOREAN_GRAMMAR.search(text) or len(HANGUL.findall(text)) > 2
+        if 3 * len(foreign) > len(LATIN.findall(text)) and foreign[1:] and not is_korean:
             scripts = [unicodedata.name(letter, "?").split()[0] for letter in foreign[:50]]
             names = {_SCRIPTS.get(script) for script in scripts}
             return (
@@ -89,18 +90,15 @@ def _is_copy(source: str, translation: str, language: Language) -> bool:
 def _lost_numbers(source: str, translation: str, language: Language) -> list[str]:
     if not may_have_numbers(source, language):
         return []
-    given = find_numbers(source, language)
+    numbers = find_numbers(source, language)
+    if not (given := [n for n in numbers if n.firm or n.text.lower() in ("1", "one", "한")]):
+        return []
     found = find_numbers(translation, "en" if language == "ko" else "ko")
-    given_values, found_values = _tally(given), _tally(found)
+    given_values, found_values = _tally(numbers), _tally(found)
     lost = [n for n in given if n.firm and not any(v in found_values for v in n.values)]
     # A number from nowhere shows a change that a loose reading, or a second mention, would hide.
     if not lost and any(n.firm and not any(v in given_values for v in n.values) for n in found):
-        lost = [
-            n
-            for n in given
-            if (n.firm or n.text.lower() in ("1", "one", "한"))
-            and all(found_values[v] < given_values[v] for v in n.values)
-        ]
+        lost = [n for n in given if all(found_values[v] < given_values[v] for v in n.values)]
     return list(dict.fromkeys(number.text for number in lost))
 
 

@@ -38,6 +38,7 @@ class Glossary:
         self.language = language
         self._entries: dict[str, dict[str, str]] = {}  # by key, each spelling with its target
         self._beginnings: set[str] = set()  # of the keys that are longer than a token
+        self._heads: set[str] = set()  # two letters of each first token, to pass most words over
         for source, target in terms.items():
             if not (isinstance(source, str) and isinstance(target, str)):
                 raise SettingsError(f"The glossary entry {source!r}: {target!r} is not text.")
@@ -105,11 +106,15 @@ class Glossary:
             if spelling == source or spelling not in entry:
                 entry[spelling] = target
             ends = [token.end() for token in _TOKEN.finditer(spelling)]
+            self._heads.add(spelling[: min(2, ends[0])].lower())
             self._beginnings.update(_key(spelling[:end]) for end in ends[:-1])
 
     def _candidates(self, text: str) -> Iterator[tuple[int, int, str]]:
         tokens = list(_TOKEN.finditer(text))
         for first, opening in enumerate(tokens):
+            head = opening[0][:2].lower()
+            if head not in self._heads and head[0] not in self._heads:
+                continue
             phrase = ""
             for index in range(first, len(tokens)):
                 token = tokens[index]
