@@ -55,12 +55,14 @@ def find_column(
 
 
 def _header(rows: list[list[str]], column: str | int | None) -> int | None:
+    key = None if column is None or str(column).isdecimal() else match_key(str(column))
     if (found := _find_header(rows, Choice(ko=column))) is not None:
-        return found
+        # A row of group titles, with gaps between them, may stand above the columns' own names.
+        below = rows[found + 1] if key is None and rows[found + 1 :] else []
+        return found + ("" in rows[found] and any(map(headers.is_usual, below)))
     # Unlike a corpus, this table may have a single column, or nothing but one language.
     top = rows[:_MAX_TITLE_ROWS]
-    if column is not None and not str(column).isdecimal():
-        key = match_key(str(column))
+    if key is not None:
         return next((i for i, row in enumerate(top) if key in map(match_key, row)), None)
     first = next((index for index, row in enumerate(top) if sum(map(bool, row)) > 1), 0)
     return first if any(map(headers.is_usual, rows[first])) else None

@@ -18,7 +18,7 @@ _SPEAKER = (
 )
 # SRT has no escapes, and Korean puts titles in angle brackets, so only tags by name are tags.
 _SRT_TAG = r"<(?P<slash>/?)(?P<tag>[bius]|font|br)(?:[\s/][^<>]*)?>|\{\\[^{}]*\}|\{[yY]:\w+\}"
-_VTT_TAG = r"<(?P<slash>/?)(?P<tag>[a-z]*)[^<>]*>"
+_VTT_TAG = r"<(?P<slash>/?)(?P<tag>[a-z]*)[^<>]*>|\{\\[^{}]*\}"  # the last, if it was SRT once
 _SRT, _VTT = (re.compile(f"{_SPEAKER}|{tag}", re.IGNORECASE) for tag in (_SRT_TAG, _VTT_TAG))
 _SRT_LOOKALIKES = [
     (re.compile(pattern), replacement)
@@ -68,7 +68,7 @@ def read_vtt(text: str) -> Iterator[Part]:
             "there is no WEBVTT line and no timing, so this is not WebVTT. "
             "Translate it as plain text, or convert it."
         )
-    return _read(source, cues, _VTT, unescape, partial(escape, quote=False))
+    return _read(source, cues, _VTT, unescape, _escape_vtt)
 
 
 def _lines(source: Source) -> list[tuple[int, str]]:
@@ -105,6 +105,10 @@ def _pieces(
         yield source.piece(kind, *match.span(), tag)
         start = match.end()
     yield from source.words(start, end, decode)
+
+
+def _escape_vtt(text: str) -> str:
+    return escape(text, quote=False).replace("{\\", "{&#92;")
 
 
 def _escape_srt(text: str) -> str:

@@ -80,7 +80,7 @@ def add_column(
         notices.append(Notice("not-kept", message, True))
     if has_formulas:
         message = "Formulas are kept, but show no value until a spreadsheet program opens the copy."
-        notices.append(Notice("formulas", message))
+        notices.append(Notice("formulas", message, True))
     with replacing(output) as stream:
         book.save(stream)
     return notices
