@@ -1,11 +1,12 @@
 import json
 import subprocess
+import threading
 
 import pytest
 from helpers import PAIRS, command, run
 from typer.testing import CliRunner
 
-from hanyeong import HanyeongError
+from hanyeong import HanyeongError, Translator, translate_file
 from hanyeong.cli import app
 
 
@@ -43,6 +44,60 @@ def test_a_file_is_translated_but_never_replaced(trained, tmp_path):
     with pytest.raises(HanyeongError, match="replace the input"):
         invoke("translate", trained, "-i", source, "-o", source)
     assert source.read_text(encoding="utf-8") == "비가 와요.\n"
+
+
+def test_a_document_and_a_table_are_translated_by_their_extensions(trained, tmp_path):
+    (tmp_path / "a.MD").write_text("# 비가 와요.\n\n    비가 와요.\n", encoding="cp949")
+    shown = invoke("translate", trained, "-i", tmp_path / "a.MD").stdout
+    assert shown == "# It is raining.\n\n    비가 와요.\n"
+    (tmp_path / "a.csv").write_text("id,원문\n7,비가 와요.\n", encoding="utf-8")
+    invoke("translate", trained, "-i", tmp_path / "a.csv", "-o", tmp_path / "b.csv", "--column=2")
+    rows = (tmp_path / "b.csv").read_text(encoding="utf-8-sig").splitlines()
+    assert rows[1] == "7,비가 와요.,It is raining."
+
+
+@pytest.mark.parametrize(
+    ("name", "flag", "complaint"),
+    [
+        ("a.pdf", "--beam=1", "Save it as plain text"),
+        ("a.txt", "--column=1", "is for a table"),
+        ("a.csv", "--column=1", "Give -o"),
+        ("a.md", "--json", "for lines of plain text"),
+        ("missing.txt", "--beam=1", "Cannot read"),
+    ],
+)
+def test_a_file_that_cannot_be_translated_so_is_refused(trained, tmp_path, name, flag, complaint):
+    with pytest.raises(HanyeongError, match=complaint):
+        invoke("translate", trained, "-i", tmp_path / name, flag)
+
+
+def test_a_failure_midway_leaves_the_old_output(trained, tmp_path):
+    source, output = tmp_path / "in.txt", tmp_path / "out.txt"
+    source.write_bytes("비가 와요.\n".encode() * 30_000 + b"\xff\n")
+    output.write_text("old")
+    with pytest.raises(HanyeongError, match="line 30,001"):
+        translate_file(Translator.load(trained), source, output)
+    assert (output.read_text(), len(list(tmp_path.iterdir()))) == ("old", 2)
+
+
+def test_warnings_name_their_line_and_a_glossary_is_applied(trained, tmp_path):
+    (tmp_path / "terms.tsv").write_text("한빛\tHanbit\n", encoding="utf-8")
+    text = "한빛\nThis is not Korean at all.\n"
+    result = invoke("translate", trained, "--glossary", tmp_path / "terms.tsv", input=text)
+    assert result.stdout.startswith("Hanbit\n")
+    assert "Warning: line 2: " in result.stderr
+
+
+def test_a_program_that_writes_a_line_and_waits_gets_its_answer(trained):
+    line = command("translate", trained)
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        watchdog = threading.Timer(60, process.kill)
+        watchdog.start()
+        for ko, en in PAIRS[:3]:
+            process.stdin.write(f"{ko}\n".encode())
+            process.stdin.flush()
+            assert process.stdout.readline().decode() == f"{en}\n"
+        watchdog.cancel()
 
 
 def test_evaluate_json(trained, corpus):

@@ -46,7 +46,13 @@ def test_light_commands_need_no_torch(command, corpus, trained):
     assert done.returncode == 0, done.stderr.decode()
 
 
+def test_the_fast_engine_needs_no_torch(trained):
+    done = run_without(["torch"], "translate", trained, "비가 와요.", "--device=cpu")
+    assert (done.stdout, done.stderr) == (b"It is raining.\n", b"")
+
+
 def test_training_from_a_tsv_needs_no_format_library(corpus, tmp_path):
     absent = ["python_calamine", "xlsxwriter", "ijson", "pyarrow", "tensorboard", "mecab_ko"]
+    absent += ["ctranslate2", "sentencepiece", "huggingface_hub", "fastapi", "matplotlib"]
     done = run_without(absent, "train", corpus, "-o", tmp_path / "m", "--steps=2", *flags(TINY))
     assert done.returncode == 0, done.stderr.decode()

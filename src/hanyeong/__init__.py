@@ -11,6 +11,7 @@ from hanyeong.translation.results import Translation
 from hanyeong.translation.translator import Translator
 from hanyeong.workflows.evaluate import evaluate
 from hanyeong.workflows.train import TrainResult, train
+from hanyeong.workflows.translate import translate_file
 
 __all__ = [
     "CorpusError",
@@ -29,4 +30,5 @@ __all__ = [
     "evaluate",
     "read_corpus",
     "train",
+    "translate_file",
 ]

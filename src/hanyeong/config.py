@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -96,6 +97,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "norm": "post",
         "positions": "sinusoidal",
         "bias": True,
+        "output_bias": False,
         "dropout": 0.1,
         "vocab_size": 20000,
         "max_length": 32,
@@ -142,6 +144,11 @@ def build(values: Mapping[str, Any]) -> tuple[Architecture, Settings]:
         Architecture(**{key: value for key, value in values.items() if key in shape}),
         Settings(**{key: value for key, value in values.items() if key not in shape}),
     )
+
+
+def check_device(name: str) -> None:
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", name):
+        raise SettingsError(f"There is no device {name!r}. Choose auto, cpu, cuda, cuda:N or mps.")
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

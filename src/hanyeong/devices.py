@@ -1,18 +1,17 @@
 """Which processor does the work, and in what precision."""
 
 import os
-import re
 import shutil
 
 import torch
 
+from hanyeong.config import check_device
 from hanyeong.errors import SettingsError
 from hanyeong.events import Listener, Notice, ignore
 
 
 def choose_device(name: str, progress: Listener = ignore) -> torch.device:
-    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", name):
-        raise SettingsError(f"There is no device {name!r}. Choose auto, cpu, cuda, cuda:N or mps.")
+    check_device(name)
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
         if name == "cpu" and shutil.which("nvidia-smi"):

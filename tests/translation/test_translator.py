@@ -36,7 +36,7 @@ def test_n_best_lists_are_ranked_and_widen_the_beam(translator):
 
 
 def test_input_is_normalized_as_the_corpus_was(translator):
-    text = unicodedata.normalize("NFD", " 비가  와요.\u200b")
+    text = unicodedata.normalize("NFD", "비가  와요.\u200b")
     assert translator.translate(text).text == "It is raining."
 
 
@@ -47,8 +47,8 @@ def test_lines_without_letters_pass_through(translator):
     assert translator.translate([]) == []
 
 
-def test_a_long_line_is_translated_in_parts_and_says_so(translator):
-    result = translator.translate("비가 와요. " * 100)
+def test_a_long_sentence_is_translated_in_parts_and_says_so(translator):
+    result = translator.translate("비가 와서 " * 100)
     assert "in-parts" in [warning.code for warning in result.warnings]
 
 

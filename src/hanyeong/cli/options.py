@@ -29,9 +29,17 @@ NoClean = Annotated[
 
 Model = Annotated[str, Argument(metavar="MODEL", help="A model folder, or a Marian model's name.")]
 Beam = Annotated[int, Option(help="Beam width; 1 is greedy search.")]
-LengthPenalty = Annotated[float, Option(help="Above 1 favours longer translations.")]
+LengthPenalty = Annotated[
+    float | None, Option(help="Higher favours longer translations; else the model's own.")
+]
 BatchSize = Annotated[int, Option(help="Sentences decoded at once.")]
 Engine = Annotated[str, Option(help="auto, torch or ctranslate2.")]
+Glossary = Annotated[
+    str | None, Option(metavar="FILE", help="Terms and their translations, as a corpus.")
+]
+Style = Annotated[
+    str | None, Option(metavar="LEVEL", help="Of Korean output: formal, polite, casual or plain.")
+]
 Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Json = Annotated[bool, Option("--json", help="Write JSON for programs to read.")]
 

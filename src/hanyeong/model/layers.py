@@ -100,7 +100,9 @@ class DecoderLayer(nn.Module):
 
         def look_at_source(x: Tensor) -> Any:
             unseen = None if cache.source.seen else memory
-            return self.cross_attention(x, unseen, source_mask, cache=cache.source)
+            # In a beam search several rows share a source, and ask as one row of more queries.
+            queries = x.reshape(len(memory), -1, x.size(-1))
+            return self.cross_attention(queries, unseen, source_mask, cache=cache.source).view_as(x)
 
         x = self.self_residual(x, look_back)
         x = self.cross_residual(x, look_at_source)

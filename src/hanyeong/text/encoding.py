@@ -28,23 +28,28 @@ def decode(data: bytes, name: str) -> str:
 @contextmanager
 def open_text(stream: IO[bytes], name: str) -> Iterator[IO[str]]:
     """`decode` for a seekable stream. Lines end at LF, CRLF or CR, and keep their ends."""
-    encoding = _detect(stream)
+    encoding = sniff(stream)
     stream.seek(0)
     text = io.TextIOWrapper(stream, encoding, newline="")
     try:
         yield text
     except UnicodeError:
         stream.seek(0)
-        raise CorpusError(
-            f"{name}, line {_first_bad_line(stream, encoding):,}: this is not UTF-8, UTF-16 or "
-            "CP949 text, or it mixes them. Save the file again as UTF-8."
-        ) from None
+        raise not_text(name, _first_bad_line(stream, encoding)) from None
     finally:
         if not stream.closed:
             text.detach()  # the stream is the caller's to close
 
 
-def _detect(stream: IO[bytes]) -> str:
+def not_text(name: str, line: int) -> CorpusError:
+    return CorpusError(
+        f"{name}, line {line:,}: this is not UTF-8, UTF-16 or CP949 text, or it mixes them. "
+        "Save the file again as UTF-8."
+    )
+
+
+def sniff(stream: IO[bytes]) -> str:
+    """The name of the stream's encoding."""
     chunk = stream.read(_CHUNK)
     for mark, encoding in _MARKS.items():
         if chunk.startswith(mark):

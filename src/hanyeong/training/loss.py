@@ -5,6 +5,7 @@ in closed form: the predicted distribution less the wanted one. So each chunk of
 forward and backward at once, and its logits are thrown away.
 """
 
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -13,8 +14,27 @@ from torch import Tensor, nn
 
 from hanyeong.model import Transformer, padding_mask
 from hanyeong.text.tokenizer import PAD
+from hanyeong.training.tokens import Ints
 
 CPU_CHUNK, GPU_CHUNK = 2**20, 2**26  # logits held at once; a CPU wants them in its cache
+NEVER = -30.0  # the output bias of a token that no training target has
+
+
+@torch.no_grad()
+def limit_output(model: Transformer, targets: Ints, *, fresh: bool) -> None:
+    """Let the model write only what `targets` have, and, unless it is fresh, what it could before.
+
+    Half of a shared vocabulary is the other language's. Leaving that out halves the loss's cost.
+    """
+    if (bias := model.output_bias) is None:
+        return
+    seen = torch.zeros(len(bias), dtype=torch.bool)
+    for start in range(0, len(targets), 2**24):
+        seen[torch.from_numpy(targets[start : start + 2**24].astype("int64"))] = True
+    seen[PAD] = True  # so that its id stays 0 among the rest
+    if fresh:
+        bias.fill_(NEVER)
+    bias[seen & (bias <= NEVER)] = 0
 
 
 class Objective(nn.Module):
@@ -24,6 +44,12 @@ class Objective(nn.Module):
         super().__init__()
         self.model, self.smoothing = model, smoothing
 
+    @cached_property
+    def _writable(self) -> Tensor:
+        """The ids of the tokens that the model may write. The others need no logits."""
+        assert self.model.output_bias is not None
+        return (self.model.output_bias > NEVER).nonzero()[:, 0]
+
     def forward(self, source: Tensor, target: Tensor) -> Tensor:
         # From "[SOS] I go" the decoder is to predict "I go [EOS]".
         given, wanted = target[:, :-1], target[:, 1:]
@@ -31,6 +57,9 @@ class Objective(nn.Module):
         weight = self.model.target_embedding.weight
         if (bias := self.model.output_bias) is not None:  # one more column, against a constant 1
             x, weight = F.pad(x, (0, 1), value=1.0), torch.cat([weight, bias[:, None]], dim=1)
+            if self.model.training:
+                weight = weight.index_select(0, self._writable)
+                wanted = torch.searchsorted(self._writable, wanted.contiguous())
         return cross_entropy(x.flatten(0, 1), weight, wanted.flatten(), self.smoothing)
 
 

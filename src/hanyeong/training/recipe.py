@@ -135,8 +135,10 @@ def _sized(
     head_size = min(head_sizes, key=lambda size: abs(size - (32 if width < 256 else 64)))
     # A wider model affords more subwords, if the corpus has enough examples of each.
     vocab = _rounded(min(32 * width * max(width / 256, 1), 8 * work.tokens**0.5), 500, 2000)
+    shared = fixed.get("shared_vocab", work.copying >= MUCH_COPYING)
     values = {
-        "shared_vocab": work.copying >= MUCH_COPYING,
+        "shared_vocab": shared,
+        "output_bias": shared,
         "width": width,
         "heads": width // head_size,
         "feed_forward": (3 if fixed.get("activation", "swiglu") == "swiglu" else 4) * width,
@@ -178,7 +180,7 @@ def _tuning(plan: Plan, fine_tuning: bool) -> dict[str, Any]:
     if plan.settings.schedule == "classic":  # there the rate is a factor of the paper's formula
         values |= {"learning_rate": 1.0, "warmup": 4000}
     if budget.unit == "seconds":  # all the validations together take a few percent of the time
-        pairs = plan.epochs * work.pairs / max(validations, 4) / 50
+        pairs = plan.epochs * work.pairs / max(validations, 4) / 100
         values["valid_pairs"] = min(_rounded(pairs, 50, 50), 1000)
     return values
 

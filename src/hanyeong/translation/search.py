@@ -30,14 +30,15 @@ class Prefixes:
         logits[:, [PAD, SOS, UNK]] = -math.inf
         return logits.log_softmax(dim=-1)
 
-    def select(self, rows: Tensor, *, same_sources: bool = False) -> None:
+    def select(self, rows: Tensor, sources: Tensor) -> None:
+        """Go on with these rows, which are those of these sources, as many for each."""
         self.tokens = self.tokens[rows]
         for layer in self.cache:
             layer.target.select(rows)
-        if not same_sources:  # the memory itself is read only once, to fill the cache
-            self.source_mask = self.source_mask[rows]
+        if len(sources) < len(self.memory):
+            self.memory, self.source_mask = self.memory[sources], self.source_mask[sources]
             for layer in self.cache:
-                layer.source.select(rows)
+                layer.source.select(sources)
 
     def append(self, tokens: Tensor) -> None:
         self.tokens = torch.cat([self.tokens, tokens[:, None]], dim=1)
@@ -67,7 +68,7 @@ def greedy_search(
         prefixes.append(tokens)
         if ends.any():
             rows = (~ends).nonzero()[:, 0]
-            prefixes.select(rows)
+            prefixes.select(rows, rows)
             sentences, totals = sentences[rows], totals[rows]
     return results
 
@@ -83,11 +84,10 @@ def beam_search(
     results: list[list[Hypothesis]] = [[] for _ in source]
     while len(sentences):
         count, width = totals.shape
-        log_probs = prefixes.log_probs().view(count, width, -1)
-        vocab = log_probs.size(-1)
+        candidates = prefixes.log_probs().view(count, width, -1).add_(totals[:, :, None])
+        vocab = candidates.size(-1)
         # Twice the beam: even if `beam` candidates end here, as many are left to go on.
-        candidates = (totals[:, :, None] + log_probs).flatten(1)  # (sentences, width * vocab)
-        scores, choices = candidates.topk(min(2 * beam, width * vocab))
+        scores, choices = candidates.flatten(1).topk(min(2 * beam, width * vocab))
         tokens = choices % vocab
         parents = choices // vocab + width * torch.arange(count, device=source.device)[:, None]
 
@@ -103,7 +103,7 @@ def beam_search(
         going = lacking.to(source.device) & ~at_limit
         totals, best = scores.masked_fill(ends, -math.inf)[going].topk(min(beam, scores.size(1)))
         rows = parents[going].gather(1, best).flatten()
-        prefixes.select(rows, same_sources=totals.shape == (count, width))
+        prefixes.select(rows, going.nonzero()[:, 0])
         prefixes.append(tokens[going].gather(1, best).flatten())
         sentences = sentences[going]
     return [sorted(found, key=lambda hypothesis: -hypothesis.score)[:beam] for found in results]

@@ -1,49 +1,73 @@
-"""Text in, text out: normalize, encode, search in batches, decode."""
+"""Text in, text out: split, protect, search, choose, restore, check, and rejoin."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from statistics import fmean
-from typing import Protocol, Self, overload
+from typing import Self, overload
 
 from hanyeong.config import Direction
+from hanyeong.corpus import Sources
 from hanyeong.errors import SettingsError
 from hanyeong.events import Listener, Notice, Progress, ignore
 from hanyeong.files import StrPath
 from hanyeong.store.folder import ModelFolder
-from hanyeong.text.normalize import normalize
-from hanyeong.text.parts import LINE_END, cut_to_fit
-from hanyeong.translation.results import Alternative, Hypothesis, Translation
+from hanyeong.text.endings import LEVELS
+from hanyeong.text.tokenizer import EOS, UNK
+from hanyeong.translation.batching import search_all
+from hanyeong.translation.choice import Choice, choose
+from hanyeong.translation.documents import FORMATS, translate_document
+from hanyeong.translation.engines import Engine, load_engine
+from hanyeong.translation.glossary import Glossary
+from hanyeong.translation.parts import Part, Splitter
+from hanyeong.translation.results import Alternative, Translation
 
 BEAM, BATCH_SIZE = 4, 64
+ENOUGH_SLOTS, ENOUGH_TAGS = 200, 50  # training pairs, for a model to have learned what they mean
 
-_IN_PARTS = Notice("in-parts", "Too long for the model, so it was translated in parts.", True)
-_AT_LIMIT = Notice("length-limit", "The translation ran into its length limit.", True)
+Terms = Sources | Mapping[str, str] | Glossary
+
+_UNKNOWN = Notice("unknown-character", "The model's subwords lack a character of this text.", True)
 
 
-class Engine(Protocol):
-    def search(
-        self, sources: Sequence[list[int]], limits: Sequence[int], beam: int, penalty: float
-    ) -> list[list[Hypothesis]]: ...
+@dataclass(frozen=True)
+class _Options:
+    splitter: Splitter
+    notices: tuple[Notice, ...]  # that hold for every sentence
+    beam: int
+    n_best: int
+    length_penalty: float
+    batch_size: int
+    progress: Listener
 
 
 class Translator:
     """A trained model, ready to use. Make one with `Translator.load`."""
 
     def __init__(self, folder: ModelFolder, engine: Engine) -> None:
+        seen = folder.run.get("marks", {})
         self.direction: Direction = folder.direction
+        self.engine: str = engine.name
+        self.styles = tuple(level for level in LEVELS if seen.get(level, 0) >= ENOUGH_TAGS)
         self._source, self._target = folder.tokenizers()
-        self._max_length = folder.settings.max_length
         self._engine = engine
+        self._length_penalty: float = folder.run.get("length_penalty", 1.0)
+        self._splitter = Splitter(
+            self._source, folder.settings.max_length, seen.get("slots", 0) >= ENOUGH_SLOTS
+        )
 
     @classmethod
-    def load(cls, model: StrPath, *, device: str = "auto", progress: Listener = ignore) -> Self:
+    def load(
+        cls,
+        model: StrPath,
+        *,
+        engine: str = "auto",
+        device: str = "auto",
+        progress: Listener = ignore,
+    ) -> Self:
         folder = ModelFolder.open(model)
-        # Imported late, since torch takes seconds.
-        from hanyeong.devices import choose_device
-        from hanyeong.store.weights import load_model
-        from hanyeong.translation.engine import TorchEngine
-
-        return cls(folder, TorchEngine(load_model(folder).to(choose_device(device, progress))))
+        return cls(folder, load_engine(folder, engine, device, progress))
 
     # A str is also an iterable of str; the first overload takes it.
     @overload
@@ -53,8 +77,11 @@ class Translator:
         *,
         beam: int = ...,
         n_best: int = ...,
-        length_penalty: float = ...,
+        length_penalty: float | None = ...,
         batch_size: int = ...,
+        glossary: Terms | None = ...,
+        style: str | None = ...,
+        format: str = ...,
         progress: Listener = ...,
     ) -> Translation: ...
 
@@ -65,8 +92,11 @@ class Translator:
         *,
         beam: int = ...,
         n_best: int = ...,
-        length_penalty: float = ...,
+        length_penalty: float | None = ...,
         batch_size: int = ...,
+        glossary: Terms | None = ...,
+        style: str | None = ...,
+        format: str = ...,
         progress: Listener = ...,
     ) -> list[Translation]: ...
 
@@ -76,69 +106,97 @@ class Translator:
         *,
         beam: int = BEAM,
         n_best: int = 1,
-        length_penalty: float = 1.0,
+        length_penalty: float | None = None,
         batch_size: int = BATCH_SIZE,
+        glossary: Terms | None = None,
+        style: str | None = None,
+        format: str = "text",
         progress: Listener = ignore,
     ) -> Translation | list[Translation]:
-        """Translate a text, or each of several. The beam widens to `n_best` if it has to."""
+        """Translate a text, or each of several. The beam widens to `n_best` if it has to.
+
+        `glossary` is a corpus, or a mapping from source terms to target terms.
+        `length_penalty` is the model's own unless it is given.
+        """
         for name, value in {"beam": beam, "n_best": n_best, "batch_size": batch_size}.items():
             if value < 1:
                 raise SettingsError(f"{name} must be 1 or more, not {value}.")
+        length_penalty = self._length_penalty if length_penalty is None else length_penalty
         if not (math.isfinite(length_penalty) and abs(length_penalty) <= 10):
             raise SettingsError(f"length_penalty must be from -10 to 10, not {length_penalty}.")
-        texts = [text] if isinstance(text, str) else list(text)
-        parts = {line: self._parts(line) for t in texts for line in LINE_END.split(t)}
-        distinct = list(dict.fromkeys(part for line in parts.values() for part in line))
-        found = self._search(distinct, max(beam, n_best), length_penalty, batch_size, progress)
-        results = [self._assemble(t, parts, found, n_best) for t in texts]
+        if format not in (formats := ["text", *dict.fromkeys(FORMATS.values())]):
+            raise SettingsError(f"There is no format {format!r}. Choose {', '.join(formats)}.")
+        if style is not None and style not in LEVELS:
+            raise SettingsError(f"There is no style {style!r}. Choose {', '.join(LEVELS)}.")
+        if style and self.direction == "ko-en":
+            raise SettingsError("A style is a Korean speech level, and this model writes English.")
+        splitter = replace(
+            self._splitter,
+            glossary=glossary_of(glossary, self.direction, progress),
+            style=style if style in self.styles else None,
+        )
+        unable = f"This model was not trained on enough {style} sentences to honour that style."
+        notices = (Notice("style", unable, warning=True),) * (style != splitter.style)
+        options = _Options(
+            splitter, notices, max(beam, n_best), n_best, length_penalty, batch_size, progress
+        )
+        texts, plain = [text] if isinstance(text, str) else list(text), partial(self._all, options)
+        results = (
+            plain(texts)
+            if format == "text"
+            else [translate_document(each, format, plain) for each in texts]
+        )
         return results[0] if isinstance(text, str) else results
 
-    def _parts(self, line: str) -> list[str]:
-        """What the model is given for a line: nothing if it has no letters, usually one part."""
-        line = normalize(line)
-        if not any(char.isalpha() for char in line):
-            return []
-        return cut_to_fit(line, lambda part: len(self._source.encode(part)) + 2 <= self._max_length)
+    def _all(self, options: _Options, texts: list[str]) -> list[Translation]:
+        layouts = {text: list(options.splitter.split(text)) for text in dict.fromkeys(texts)}
+        # Parts that differ only in their literals look the same to the model, and share a search.
+        sharing: dict[str, dict[Part, None]] = {}
+        for part in (p for layout in layouts.values() for p in layout if isinstance(p, Part)):
+            sharing.setdefault(part.given, {})[part] = None
+        groups, encoded = list(sharing.values()), self._source.encode_batch(list(sharing))
+        most, style = 2 * options.splitter.max_length, options.splitter.style
+        chosen: dict[Part, Choice] = {}
+        done = 0
+        options.progress(Progress("Translating", done, len(groups)))
+        for found in search_all(
+            self._engine,
+            [[*self._source.start, *ids, EOS] for ids in encoded],
+            [min(3 * len(ids) + 12, most) for ids in encoded],
+            beam=options.beam,
+            penalty=options.length_penalty,
+            batch_size=options.batch_size,
+        ):
+            for index, hypotheses in found.items():
+                notices = options.notices + (_UNKNOWN,) * (UNK in encoded[index])
+                for part in groups[index]:
+                    chosen[part] = choose(
+                        part, hypotheses, self._target, self.direction, style, options.n_best
+                    )
+                    chosen[part].warnings.extend(notices)
+            done += len(found)
+            options.progress(Progress("Translating", done, len(groups)))
+        results = {text: _join(text, layout, chosen) for text, layout in layouts.items()}
+        return [results[text] for text in texts]
 
-    def _search(
-        self, parts: list[str], beam: int, penalty: float, batch_size: int, progress: Listener
-    ) -> dict[str, list[Hypothesis]]:
-        ids = dict(zip(parts, self._source.encode_batch(parts), strict=True))
-        ordered = sorted(parts, key=lambda part: -len(ids[part]))  # like lengths need no padding
-        found: dict[str, list[Hypothesis]] = {}
-        for start in range(0, len(ordered), batch_size):
-            progress(Progress("Translating", start, len(ordered)))
-            batch = ordered[start : start + batch_size]
-            sources = [[*self._source.start, *ids[part], 2] for part in batch]
-            limits = [min(3 * len(source) + 6, 2 * self._max_length) for source in sources]
-            found.update(
-                zip(batch, self._engine.search(sources, limits, beam, penalty), strict=True)
-            )
-        progress(Progress("Translating", len(ordered), len(ordered)))
-        return found
 
-    def _assemble(
-        self,
-        text: str,
-        parts: dict[str, list[str]],
-        found: dict[str, list[Hypothesis]],
-        n_best: int,
-    ) -> Translation:
-        lines = LINE_END.split(text)  # the line ends are among them, and pass through
-        mine = [found[part] for line in lines for part in parts[line]]
-        if not mine:
-            return Translation(text, text, 0.0)
+def glossary_of(terms: Terms | None, direction: Direction, progress: Listener) -> Glossary | None:
+    if terms is None or isinstance(terms, Glossary):
+        return terms
+    if isinstance(terms, Mapping):
+        return Glossary(terms, "ko" if direction == "ko-en" else "en")
+    return Glossary.read(terms, direction, progress=progress)
 
-        def render(line: str, rank: int) -> str:
-            decoded = (self._target.decode(found[part][rank].tokens) for part in parts[line])
-            return normalize(" ".join(decoded)) if parts[line] else line
 
-        best, *others = (
-            Alternative(
-                "".join(render(line, rank) for line in lines), fmean(h[rank].score for h in mine)
-            )
-            for rank in range(min(n_best, *map(len, mine)))
+def _join(text: str, layout: list[Part | str], chosen: dict[Part, Choice]) -> Translation:
+    pieces = [piece if isinstance(piece, str) else chosen[piece] for piece in layout]
+    choices = [piece for piece in pieces if isinstance(piece, Choice)]
+    best, *others = (
+        Alternative(
+            "".join(p if isinstance(p, str) else p.ranked[rank].text for p in pieces),
+            fmean(choice.ranked[rank].score for choice in choices) if choices else 0.0,
         )
-        warnings = [_IN_PARTS] * any(len(parts[line]) > 1 for line in lines)
-        warnings += [_AT_LIMIT] * any(not hypotheses[0].ended for hypotheses in mine)
-        return Translation(text, best.text, best.score, tuple(others), tuple(warnings))
+        for rank in range(min((len(choice.ranked) for choice in choices), default=1))
+    )
+    warnings = dict.fromkeys(warning for choice in choices for warning in choice.warnings)
+    return Translation(text, best.text, best.score, tuple(others), tuple(warnings))

@@ -1,6 +1,8 @@
 """From a corpus to a folder that is ready to train: held-out pairs, subwords and token arrays."""
 
 import shutil
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -16,12 +18,14 @@ from hanyeong.events import Listener, Notice, Progress
 from hanyeong.store.claim import has_progress
 from hanyeong.store.folder import CONFIG, DATA, ModelFolder
 from hanyeong.text.tokenizer import Tokenizer
+from hanyeong.training.marking import Marker
 from hanyeong.training.recipe import Workload
 from hanyeong.training.tokens import TokenPairs
 from hanyeong.workflows.train import plan
 from hanyeong.workflows.train.request import Request
 
 SUBWORD_SAMPLE = 200_000  # pairs; more would change few merges, and take much longer
+NOUN_SAMPLE = 10_000  # pairs in which nouns' translations are looked for, to put slots in
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ def prepare(request: Request, scratch: Path, device: torch.device, ranks: int) -
     for notice in plan.announcement(folder, work, device):
         progress(notice)
     if not (resuming and TokenPairs.open(folder.path / DATA)):
-        _write_data(folder, split, progress)
+        folder = _write_data(folder, split, request)
     return Prepared(folder, split.valid, split.test, finished=False)
 
 
@@ -105,8 +109,8 @@ def _learn_subwords(
     return {"ko": learn(korean, "Korean"), "en": learn(english, "English")}
 
 
-def _write_data(folder: ModelFolder, split: Split, progress: Listener) -> None:
-    data, limit = folder.path / DATA, folder.settings.max_length
+def _write_data(folder: ModelFolder, split: Split, request: Request) -> ModelFolder:
+    data, limit, progress = folder.path / DATA, folder.settings.max_length, request.progress
     shutil.rmtree(data, ignore_errors=True)
     data.mkdir()
     for name, pairs in {"valid.tsv": split.valid, "test.tsv": split.test}.items():
@@ -114,9 +118,12 @@ def _write_data(folder: ModelFolder, split: Split, progress: Listener) -> None:
             for pair in pairs:
                 write(pair)
     remember(folder.path, split.train)
-    for done in TokenPairs.write(
-        data, map(folder.oriented, split.train), folder.tokenizers(), limit
-    ):
+    pairs: Iterable[Pair] = split.train
+    tokenizers, marker = folder.tokenizers(), None
+    if tokenizers[0].has_marks:
+        marker = Marker(list(split.sample(NOUN_SAMPLE)), folder.direction, folder.settings)
+        pairs = map(marker, pairs)
+    for done in TokenPairs.write(data, map(folder.oriented, pairs), tokenizers, limit):
         progress(Progress("Encoding", done, split.train_count))
     tokens = TokenPairs.open(data)
     over = f"over max_length, {limit} tokens"
@@ -130,3 +137,7 @@ def _write_data(folder: ModelFolder, split: Split, progress: Listener) -> None:
     if count := split.train_count - len(tokens):
         much = count > split.train_count / 10
         progress(Notice("too-long", f"Set aside {count:,} training pairs {over}.", warning=much))
+    if not marker or "marks" in folder.run:
+        return folder
+    inherited = Counter(request.base.run.get("marks", {}) if request.base else {})
+    return folder.updated(marks=dict(marker.seen + inherited))

@@ -1,0 +1,125 @@
+"""Keeping literals and glossary terms from the model, and putting them back in its output.
+
+A sentence becomes a template with holes, and what fills each. The model sees a stand-in in each
+hole: a slot token if it was trained with them, else a name such as X1, which most models copy.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count, islice
+from typing import NamedTuple, Self
+
+from hanyeong.events import Notice
+from hanyeong.text.identifiers import find_identifiers
+from hanyeong.text.literals import find_literals
+from hanyeong.text.marks import MARK, SLOTS
+from hanyeong.text.normalize import normalize
+from hanyeong.text.particles import agree
+from hanyeong.text.parts import cut_to_fit
+from hanyeong.translation.glossary import Glossary
+
+HOLE = "\ufffc"  # Unicode's stand-in for an embedded object
+_HOLES = re.compile(HOLE)
+_NAME = re.compile(r"(?<![A-Za-z0-9])X\d+(?!\d)")
+_FINAL_PUNCTUATION = ".?!…"
+
+
+class Fill(NamedTuple):
+    text: str
+    kind: str  # literal or term
+
+
+@dataclass(frozen=True)
+class Template:
+    text: str
+    fills: tuple[Fill, ...] = ()
+
+    @classmethod
+    def of(cls, sentence: str, glossary: Glossary | None) -> Self:
+        spans = find_literals(sentence)
+        if not (spans or glossary or HOLE in sentence):
+            return cls(normalize(sentence))
+        template = cls(sentence, (Fill(HOLE, "literal"),) * sentence.count(HOLE))
+        template = template._punched([(a, b, Fill(sentence[a:b], "literal")) for a, b in spans])
+        template = cls(normalize(template.text), template.fills)
+        terms = glossary.find(template.text) if glossary else []
+        return template._punched([(a, b, Fill(term, "term")) for a, b, term in terms])
+
+    def hiding_identifiers(self) -> Self:
+        """As far as the slots go. A model could spell these out, but it would make slips."""
+        spans = find_identifiers(self.text)[: max(len(SLOTS) - len(self.fills), 0)]
+        return self._punched([(a, b, Fill(self.text[a:b], "literal")) for a, b in spans])
+
+    def cut(self, fits: Callable[[str], bool]) -> Iterator["Template"]:
+        """Parts that fit the model, and its number of slots."""
+        fills = iter(self.fills)
+        for part in cut_to_fit(self.text, lambda t: t.count(HOLE) <= len(SLOTS) and fits(t)):
+            yield Template(part, tuple(islice(fills, part.count(HOLE))))
+
+    def filled(self, texts: tuple[str, ...] | None = None) -> str:
+        """With `texts` in the holes, or else the fills."""
+        given = iter((fill.text for fill in self.fills) if texts is None else texts)
+        return _HOLES.sub(lambda _: next(given), self.text)
+
+    def stand_ins(self, has_slots: bool) -> tuple[str, ...]:
+        if has_slots or not self.fills:
+            return tuple(SLOTS[: len(self.fills)])
+        unused = (name for n in count(1) if (name := f"X{n}") not in self.text)
+        return tuple(islice(unused, len(self.fills)))
+
+    def _punched(self, spans: list[tuple[int, int, Fill]]) -> Self:
+        """With a hole in place of each span, and its fill in order among the older ones."""
+        if not spans:
+            return self
+        older, pieces, fills, place = iter(self.fills), [], list[Fill](), 0
+        for start, end, fill in spans:
+            pieces.append(self.text[place:start])
+            fills += [*islice(older, pieces[-1].count(HOLE)), fill]
+            list(islice(older, self.text.count(HOLE, start, end)))  # the span has swallowed these
+            place = end
+        return type(self)(HOLE.join([*pieces, self.text[place:]]), (*fills, *older))
+
+
+def misplaced(output: str, stand_ins: tuple[str, ...]) -> int:
+    """How many stand-ins are missing or repeated, and how many marks are invented."""
+    found = [match[0] for match in _find(output, stand_ins)]
+    return len(found) + len(stand_ins) - 2 * len(set(found) & set(stand_ins))
+
+
+def restore(
+    output: str, stand_ins: tuple[str, ...], fills: tuple[Fill, ...], korean: bool
+) -> tuple[str, list[Notice]]:
+    """Each fill exactly once: in its stand-in's place, or else at the end, with a warning."""
+    waiting, texts, placed, place = dict(zip(stand_ins, fills, strict=True)), [""], [], 0
+    output, surplus = output.replace(HOLE, ""), []
+    for match in _find(output, stand_ins):
+        texts[-1] += output[place : match.start()]
+        place = match.end()
+        if match[0] in waiting:
+            placed.append(waiting.pop(match[0]))
+            texts.append("")
+        elif match[0] in stand_ins:
+            surplus.append(fills[stand_ins.index(match[0])])
+    texts[-1] += output[place:]
+    text = normalize(HOLE.join(texts))
+    if waiting:
+        body = text.rstrip(_FINAL_PUNCTUATION)
+        text = f"{body}{f' {HOLE}' * len(waiting)}{text[len(body) :]}".lstrip()
+
+    result, *rest = text.split(HOLE)
+    for fill, following in zip([*placed, *waiting.values()], rest, strict=True):
+        result += fill.text + (agree(fill.text, following) if korean else following)
+    faults = {"left out {}, so it was put at the end": waiting.values(), "repeated {}": surplus}
+    return result, [
+        Notice(fill.kind, f"The model {fault.format(fill.text)}.", warning=True)
+        for fault, which in faults.items()
+        for fill in dict.fromkeys(which)
+    ]
+
+
+def _find(output: str, stand_ins: tuple[str, ...]) -> list[re.Match[str]]:
+    matches = list(MARK.finditer(output))
+    if stand_ins and stand_ins[0] not in SLOTS:
+        matches += (match for match in _NAME.finditer(output) if match[0] in stand_ins)
+    return sorted(matches, key=lambda match: match.start())

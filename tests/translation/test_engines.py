@@ -1,0 +1,140 @@
+"""The two engines are independent references for each other: the model, and the search's rules."""
+
+import math
+import shutil
+import sys
+
+import pytest
+import torch
+from helpers import PAIRS, messages, random_model, sentences
+
+from hanyeong import SettingsError, Translator
+from hanyeong.config import PRESETS, Settings
+from hanyeong.store import cache
+from hanyeong.store.folder import WEIGHTS, ModelFolder
+from hanyeong.store.weights import load_model, serialize
+from hanyeong.text.tokenizer import EOS, PAD, SOS, Tokenizer
+from hanyeong.translation.batching import TOKENS_EACH, batches
+from hanyeong.translation.engine import TorchEngine
+from hanyeong.translation.fast_engine import FastEngine
+
+SHAPE_KEYS = ("shared_vocab", "activation", "norm", "positions", "bias")
+KINDS = {name: {k: p[k] for k in SHAPE_KEYS if k in p} for name, p in PRESETS.items()}
+KINDS |= {
+    name: KINDS["classic"] | {"activation": name, "output_bias": True} for name in ("swish", "gelu")
+}
+
+
+@pytest.fixture(params=KINDS)
+def engines(request, tmp_path):
+    tokenizer = Tokenizer.learn(["ab"], size=300)
+    model = random_model(vocab=len(tokenizer), seed=4, **KINDS[request.param])
+    model.target_embedding.weight.data[10:] *= 0.05  # few likely tokens, so that some outputs end
+    both = dict.fromkeys(["ko", "en"], tokenizer)
+    folder = ModelFolder.create(tmp_path, "ko-en", model.shape, Settings(), both, {})
+    (tmp_path / WEIGHTS).write_bytes(serialize(model))
+    return TorchEngine(model), FastEngine(folder, precision="float32")
+
+
+@pytest.fixture
+def copy(trained, tmp_path):
+    return shutil.copytree(trained, tmp_path / "내 모델")
+
+
+def test_they_agree_on_each_tokens_log_probability(engines):
+    reference, fast = engines
+    source, target = sentences(9, 150)
+    source, target = source[source != PAD], target[:-1]
+    with torch.no_grad():
+        log_probs = reference.model(source[None], target[None])[0].log_softmax(-1)
+    expected = log_probs[range(len(target)), [*target[1:], EOS]]
+    (scored,) = fast._translator.score_batch(
+        [[fast._source[id] for id in source]], [[fast._target[id] for id in target[1:]]]
+    )
+    assert scored.log_probs == pytest.approx(expected.tolist(), abs=1e-4)
+
+
+@pytest.mark.parametrize(("beam", "penalty"), [(1, 1.0), (3, 0.6), (3, 1.0)])
+def test_they_find_the_same_hypotheses_within_each_sentences_limit(engines, beam, penalty):
+    sources = [row[row != PAD].tolist() for row in sentences(*range(1, 21))]
+    limits = [3 + n % 10 for n in range(20)]
+    ours, theirs = (engine.search(sources, limits, beam, penalty) for engine in engines)
+    for one, other in zip(ours, theirs, strict=True):
+        assert [(h.tokens, h.ended) for h in one] == [(h.tokens, h.ended) for h in other]
+        assert [h.score for h in one] == pytest.approx([h.score for h in other], abs=1e-4)
+        assert not {PAD, SOS} & {id for h in other for id in h.tokens}
+
+
+def test_they_agree_on_a_trained_models_text(copy):
+    folder = ModelFolder.open(copy)
+    texts = [f"{ko[:-1]} {PAIRS[n - 1][0]}" for n, (ko, _) in enumerate(PAIRS)]
+    ours, theirs = (
+        Translator(folder, engine).translate(texts, n_best=3)
+        for engine in (TorchEngine(load_model(folder)), FastEngine(folder, precision="float32"))
+    )
+    assert [(t.text, t.warnings) for t in ours] == [(t.text, t.warnings) for t in theirs]
+    assert all(
+        math.isclose(a.score, b.score, abs_tol=1e-4) for a, b in zip(ours, theirs, strict=True)
+    )
+
+
+def test_auto_takes_the_fast_engine_if_it_is_installed(trained, monkeypatch):
+    assert Translator.load(trained, device="cpu").engine == "ctranslate2"
+    assert Translator.load(trained, engine="torch").engine == "torch"
+    monkeypatch.setitem(sys.modules, "ctranslate2", None)
+    assert Translator.load(trained).engine == "torch"
+    with pytest.raises(SettingsError, match="pip install ctranslate2"):
+        Translator.load(trained, engine="ctranslate2")
+
+
+def test_auto_falls_back_with_a_warning_if_the_fast_engine_fails(trained, monkeypatch):
+    def refuse(*_, **__):
+        raise RuntimeError("no such instruction")
+
+    monkeypatch.setattr("ctranslate2.Translator", refuse)
+    events = []
+    assert Translator.load(trained, progress=events.append).engine == "torch"
+    assert "no such instruction" in messages(events, "slow-engine")[0]
+
+
+@pytest.mark.parametrize("choice", [{"engine": "onnx"}, {"device": "tpu"}, {"device": "cpu:1"}])
+def test_an_unknown_engine_or_device_is_refused(trained, choice):
+    with pytest.raises(SettingsError, match="There is no"):
+        Translator.load(trained, **choice)
+
+
+def test_training_builds_the_files_and_a_copy_needs_no_new_ones(copy, monkeypatch):
+    monkeypatch.delattr(cache, "_build")
+    assert Translator.load(copy).translate("비가 와요.").text == "It is raining."
+
+
+def test_the_files_follow_the_weights(copy):
+    model = load_model(ModelFolder.open(copy))
+    model.decoder_norm.weight.data *= -1
+    (copy / WEIGHTS).write_bytes(serialize(model))
+    assert Translator.load(copy).translate("비가 와요.").text != "It is raining."
+    assert len(list((copy / "cache").iterdir())) == 1
+
+
+def test_damaged_files_are_built_again(copy):
+    (archive,) = (copy / "cache").iterdir()
+    whole = archive.read_bytes()
+    archive.write_bytes(whole[:2000] + bytes(100) + whole[2100:])
+    assert Translator.load(copy).translate("비가 와요.").text == "It is raining."
+    assert archive.read_bytes()[2000:2100] == whole[2000:2100]
+
+
+def test_a_folder_that_cannot_be_written_uses_the_users_cache(copy, monkeypatch):
+    shutil.rmtree(copy / "cache")
+    (copy / "cache").touch()  # this stops root too, as permissions would not
+    Translator.load(copy)
+    monkeypatch.delattr(cache, "_build")
+    assert Translator.load(copy).translate("비가 와요.").text == "It is raining."
+
+
+def test_batches_take_every_sentence_once_and_bound_their_tokens():
+    lengths = [n * 37 % 90 + 1 for n in range(300)]
+    groups = list(batches(lengths, 16))
+    assert sorted(i for group in groups for i in group) == list(range(300))
+    assert max(map(len, groups)) == 16
+    assert all(len(g) * max(lengths[i] for i in g) <= 16 * TOKENS_EACH for g in groups)
