@@ -146,7 +146,7 @@ class Checkpoint:
         return cast(Direction, direction)
 
     def _warnings(self) -> dict[str, str]:
-        warnings = {}
+        warnings: dict[str, str] = {}
         for file, tokenizer in zip(MARIAN_MODELS, (self.source, self.target), strict=True):
             pieces = tokenizer.own_pieces()
             missing = len(set(pieces) - set(tokenizer.vocabulary()))
