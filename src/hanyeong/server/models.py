@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from hanyeong.errors import SettingsError
 from hanyeong.events import Listener
-from hanyeong.server.protocol import Explained, Format, Style
+from hanyeong.server.protocol import Caution, Explained, Format, Style
 from hanyeong.translation.results import Translation
 from hanyeong.translation.translator import Translator
 
@@ -96,6 +96,7 @@ class Explain:
                 target_pieces=list(found.target_pieces),
                 probabilities=list(found.probabilities),
                 attention=found.cross,
+                warnings=list(map(Caution.model_validate, found.warnings)),
             )
             for found in (explain(text, beam=self.model.beam, style=self.style) for text in texts)
         ]

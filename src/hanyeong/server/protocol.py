@@ -104,6 +104,8 @@ class Served(Reply):
 
 
 class Caution(Reply):
+    model_config = ConfigDict(from_attributes=True)  # of a Notice
+
     code: str
     message: str
 
@@ -111,7 +113,7 @@ class Caution(Reply):
 class Translated(Reply):
     """Where `q` is a list, each field is a list with an entry for each text."""
 
-    translated_text: str | list[str]
+    translated_text: str | list[str] = Field(description="The translation.")
     detected_language: Detection | list[Detection] | None = Field(
         None, description="Only if the source is auto."
     )
@@ -128,6 +130,7 @@ class Explained(Reply):
     attention: list[list[list[list[float]]]] = Field(
         description="Cross attention, by layer, head, target piece and source piece."
     )
+    warnings: list[Caution]
 
 
 class ModelInfo(Reply):

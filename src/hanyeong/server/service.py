@@ -47,10 +47,7 @@ class Service:
             return items[0] if isinstance(request.q, str) else items
 
         alternatives = [[other.text for other in result.alternatives] for result in results]
-        warnings = [
-            [protocol.Caution(code=w.code, message=w.message) for w in result.warnings]
-            for result in results
-        ]
+        warnings = [list(map(protocol.Caution.model_validate, r.warnings)) for r in results]
         return protocol.Translated(
             translated_text=like_q([result.text for result in results]),
             detected_language=like_q(detected) if detected else None,

@@ -1,0 +1,195 @@
+import json
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from urllib.error import HTTPError
+
+import pytest
+from helpers import PAIRS
+from libretranslatepy import LibreTranslateAPI
+
+from hanyeong.server import limits
+
+FIELDS = {"q": "비가 와요.", "source": "ko", "target": "en"}
+JSON = {"Content-Type": "application/json"}
+
+
+def refusal(response, status=400):
+    assert (response.status_code, list(response.json())) == (status, ["error"])
+    return response.json()["error"]
+
+
+def test_a_libretranslate_client_works_unchanged(server):
+    client = LibreTranslateAPI(server.url)
+    assert client.translate("비가 와요.", "ko", "en") == "It is raining."
+    assert client.translate("내일 만나자.", "auto", "en") == "See you tomorrow."
+    assert client.detect("Good morning") == [{"confidence": 100, "language": "en"}]
+    assert client.languages() == [
+        {"code": "en", "name": "English", "targets": []},
+        {"code": "ko", "name": "Korean", "targets": ["en"]},
+    ]
+
+
+def test_a_libretranslate_client_sends_its_key(start, models):
+    url = start(models, key="열쇠").url
+    assert LibreTranslateAPI(url, "열쇠").translate("비가 와요.", "ko", "en") == "It is raining."
+    assert len(LibreTranslateAPI(url, "열쇠").languages()) == 2
+    with pytest.raises(HTTPError, match="403"):
+        LibreTranslateAPI(url, "wrong").translate("비가 와요.", "ko", "en")
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        {"json": FIELDS},
+        {"json": FIELDS | {"source": "ko-KR", "target": "EN_us", "unknown": 1}},
+        {"json": FIELDS | {"format": None, "alternatives": "", "style": "", "api_key": "spare"}},
+        {"data": FIELDS},
+        {"params": FIELDS},
+        {"files": {name: (None, value) for name, value in FIELDS.items()}},
+        {"data": "q=비가 와요.&source=ko&target=en".encode()},  # curl -d, with nothing escaped
+        {"data": json.dumps(FIELDS, ensure_ascii=False).encode("utf-8-sig")},
+        {"data": iter([json.dumps(FIELDS).encode()]), "headers": JSON},  # chunked
+    ],
+)
+def test_every_way_to_send_the_fields_gives_the_same_reply(server, sent):
+    assert server.post("/translate", **sent).json() == {"translatedText": "It is raining."}
+
+
+def test_a_reply_is_what_the_translator_gives(server, models):
+    text = "비가 와요.\n\n내일 만나자."
+    expected = models["ko-en"].translator.translate(text, n_best=3)
+    reply = server.translate(text, alternatives=2).json()
+    assert reply["translatedText"] == expected.text == "It is raining.\n\nSee you tomorrow."
+    assert reply["alternatives"] == [other.text for other in expected.alternatives] != []
+
+
+def test_html_keeps_its_tags(server):
+    reply = server.translate("<p>비가 와요.</p>", format="html").json()
+    assert reply["translatedText"] == "<p>It is raining.</p>"
+
+
+def test_with_a_list_each_field_is_a_list(start, echoes):
+    reply = start(echoes).translate(["네 warn", "Yes", "12"], source="auto", alternatives=1).json()
+    assert reply["translatedText"] == ["any: 네 warn", "Yes", "any: 12"]
+    assert reply["alternatives"] == [["2: 네 warn"], [], ["2: 12"]]
+    assert reply["detectedLanguage"] == [
+        {"confidence": 20, "language": "ko"},
+        {"confidence": 100, "language": "en"},
+        {"confidence": 0, "language": "ko"},
+    ]
+    codes = [[warning["code"] for warning in warnings] for warnings in reply["warnings"]]
+    assert codes == [["in-parts"], ["same-language"], []]
+
+
+def test_style_and_glossary_reach_the_translator_from_a_form(start, echoes):
+    fields = {"q": "Tea", "source": "en", "target": "ko", "style": "formal"}
+    start(echoes).post("/translate", data=fields | {"glossary": '{"tea": "차"}'})
+    [call] = echoes["en-ko"].translator.calls
+    assert (call["style"], call["glossary"]) == ("formal", {"tea": "차"})
+
+
+def test_a_glossary_is_never_a_file_on_the_server(server, corpus):
+    for glossary in (str(corpus), json.dumps(str(corpus)), [str(corpus)]):
+        assert "Invalid glossary" in refusal(server.translate("네", glossary=glossary))
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"q": ""}, "q is missing or empty"),
+        ({"q": []}, "Invalid q: it is empty"),
+        ({"q": 5}, "Invalid q"),
+        ({"q": ["네", None]}, "Invalid q"),
+        ({"q": "\ud800"}, "not a JSON object"),
+        ({"q": "가" * (limits.CHARACTERS + 1)}, "over the limit of 10,000"),
+        ({"q": ["가" * limits.CHARACTERS, "가"]}, "over the limit of 10,000"),
+        ({"q": ["가"] * (limits.TEXTS + 1)}, "over the limit of 128"),
+        ({"source": None}, "source is missing"),
+        ({"target": "fr"}, "Invalid target"),
+        ({"source": "en", "target": "ko"}, "No model for en-ko"),
+        ({"format": "pdf"}, "Invalid format"),
+        ({"alternatives": limits.ALTERNATIVES + 1}, "Invalid alternatives"),
+        ({"alternatives": -1}, "Invalid alternatives"),
+        ({"style": "rude"}, "Invalid style"),
+        ({"style": "formal"}, "Korean"),  # the translator's own refusal
+        ({"glossary": {str(n): "a" for n in range(limits.GLOSSARY_TERMS + 1)}}, "Invalid glossary"),
+        ({"glossary": {"가": "a" * (limits.TERM_CHARACTERS + 1)}}, "Invalid glossary"),
+    ],
+)
+def test_a_bad_field_is_named(server, fields, message):
+    assert message in refusal(server.post("/translate", json=FIELDS | fields))
+
+
+def test_a_request_at_every_limit_is_taken(start, echoes):
+    texts = ["😀" * (limits.CHARACTERS - limits.TEXTS + 1), *["가"] * (limits.TEXTS - 1)]
+    glossary = {str(n): "가" * limits.TERM_CHARACTERS for n in range(limits.GLOSSARY_TERMS)}
+    reply = start(echoes).translate(texts, glossary=glossary, alternatives=limits.ALTERNATIVES)
+    assert len(reply.json()["translatedText"]) == limits.TEXTS
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        {"data": b"{", "headers": JSON},
+        {"data": b"[1]", "headers": JSON},
+        {"data": b'{"q":' + b"[" * 100_000, "headers": JSON},
+        {"data": "q=비&source=ko&target=en".encode("cp949")},
+        {"data": "q=%BA%F1&source=ko&target=en"},
+        {"data": b"junk", "headers": {"Content-Type": "multipart/form-data; boundary=x"}},
+        {"data": b"junk", "headers": {"Content-Type": "multipart/form-data"}},
+        {"files": {"q": ("a.txt", b"text")}},
+        {},
+    ],
+)
+def test_an_unreadable_body_gets_400(server, sent):
+    assert refusal(server.post("/translate", **sent))
+
+
+def test_other_errors_have_the_same_shape(server):
+    assert refusal(server.get("/nothing"), 404) and refusal(server.get("/translate"), 405)
+
+
+def status_after(server, header, body=b""):
+    """The status that comes while the request's body is still unfinished."""
+    with socket.create_connection(("127.0.0.1", server.port), timeout=20) as connection:
+        head = f"POST /translate HTTP/1.1\r\nHost: localhost\r\n{header}\r\n\r\n"
+        connection.sendall(head.encode() + body)
+        return int(connection.recv(100).split()[1])
+
+
+def test_a_large_body_is_refused_before_its_end(server):
+    size = limits.BODY_BYTES + 1
+    assert status_after(server, f"Content-Length: {size}") == 413
+    assert status_after(server, "Transfer-Encoding: chunked", b"%x\r\n" % size + b"a" * size) == 413
+
+
+def test_a_stalled_body_is_given_up(server, monkeypatch):
+    monkeypatch.setattr(limits, "BODY_SECONDS", 0.01)
+    assert status_after(server, "Content-Length: 10", b"q=") == 408
+
+
+def test_concurrent_clients_each_get_their_own_answer(server):
+    with ThreadPoolExecutor(16) as pool:
+        replies = pool.map(lambda pair: server.translate(pair[0]).json(), PAIRS * 2)
+    assert [reply["translatedText"] for reply in replies] == [en for _, en in PAIRS * 2]
+
+
+def test_explain_gives_pieces_and_attention(server):
+    reply = server.post("/explain", json=FIELDS).json()
+    assert "".join(reply["targetPieces"]).replace("▁", " ").strip() == "It is raining.[EOS]"
+    assert len(reply["probabilities"]) == len(reply["targetPieces"])
+    [[first_head, _]] = reply["attention"]
+    assert [len(row) for row in first_head] == [len(reply["sourcePieces"])] * len(first_head)
+    assert [sum(row) for row in first_head] == pytest.approx([1] * len(first_head), abs=0.01)
+    two = server.post("/explain", json=FIELDS | {"q": "비가 와요. 내일 만나자."}).json()
+    assert [warning["code"] for warning in two["warnings"]] == ["first-sentence"]
+    for length, message in ((limits.EXPLAINED_CHARACTERS + 1, "Invalid q"), (100, "tokens")):
+        assert message in refusal(server.post("/explain", json=FIELDS | {"q": "뷁" * length}))
+
+
+def test_the_manual_states_every_limit():
+    manual = (Path(__file__).parents[2] / "docs/serving.md").read_text(encoding="utf-8")
+    table = manual.partition("## Limits")[2].partition("\n## ")[0].replace("|", " ")
+    numbers = [value for name, value in vars(limits).items() if name.isupper()]
+    assert [number for number in numbers if f" {number:,} " not in table] == []
