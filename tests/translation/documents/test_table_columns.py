@@ -50,6 +50,8 @@ def test_the_new_column_is_beside_the_original(tmp_path, column, encoding):
         (TABLE.replace(",", ", "), RESULT),
         (f"주간 보고\n\n{TABLE}", f"주간 보고\n\n{RESULT}"),
         (f"Details,,Values\n{TABLE}", f"Details,,,Values\n{RESULT}"),
+        ("A,,B\nid,문장,값\n1,잘 가,2\n", "A,,,B\nid,문장,문장 (en),값\n1,잘 가,Bye,2\n"),
+        ("A,,B\nid,문장,c\n1,잘 가,2\n", "A,,,B\nid,문장,문장 (en),c\n1,잘 가,Bye,2\n"),
         ("sep=;\n" + TABLE.replace(",", ";"), RESULT),
         ("id;문장\n1;비가 온다.\n", "id;문장;문장 (en)\n1;비가 온다.;It rains, a lot.\n"),
         ("문장\n잘 가\n\n수식\n", "문장,문장 (en)\n잘 가,Bye\n\n수식, =1+1\n"),

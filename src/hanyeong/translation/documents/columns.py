@@ -56,16 +56,17 @@ def find_column(
 
 def _header(rows: list[list[str]], column: str | int | None) -> int | None:
     key = None if column is None or str(column).isdecimal() else match_key(str(column))
-    if (found := _find_header(rows, Choice(ko=column))) is not None:
-        # A row of group titles, with gaps between them, may stand above the columns' own names.
-        below = rows[found + 1] if key is None and rows[found + 1 :] else []
-        return found + ("" in rows[found] and any(map(headers.is_usual, below)))
+    found, top = _find_header(rows, Choice(ko=column)), rows[:_MAX_TITLE_ROWS]
     # Unlike a corpus, this table may have a single column, or nothing but one language.
-    top = rows[:_MAX_TITLE_ROWS]
     if key is not None:
-        return next((i for i, row in enumerate(top) if key in map(match_key, row)), None)
-    first = next((index for index, row in enumerate(top) if sum(map(bool, row)) > 1), 0)
-    return first if any(map(headers.is_usual, rows[first])) else None
+        named = (index for index, row in enumerate(top) if key in map(match_key, row))
+        return next(named, None) if found is None else found
+    wide = (index for index, row in enumerate(top) if sum(map(bool, row)) > 1)
+    first = next(wide, 0) if found is None else found
+    # A row of group titles, with gaps between them, may stand above the columns' own names.
+    candidates = rows[first : first + 1 + ("" in rows[first])]
+    usual = (i for i, row in enumerate(candidates, first) if any(map(headers.is_usual, row)))
+    return next(usual, found)
 
 
 def _only_column(sample: _Sample, language: Language) -> int:
