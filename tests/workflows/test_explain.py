@@ -78,6 +78,15 @@ def test_slots_and_tags_show_by_name(deep):
     assert "style" in [warning.code for warning in unlearned.warnings]
 
 
+def test_a_marian_model_has_no_start_token_and_names_what_it_lacks(tmp_path):
+    import marian  # which loads transformers
+
+    marian.build(tmp_path / "marian")
+    found = Explainer(tmp_path / "marian").explain("비가 뷁", beam=1)
+    assert "".join(found.source_pieces) == "▁비가▁[UNK][EOS]"
+    assert np.shape(found.cross)[2:] == (len(found.target_pieces), len(found.source_pieces))
+
+
 def test_the_masks_are_the_models(explainer):
     found = explainer.explain("커피 한 잔 주세요.")
     source, target = (

@@ -33,7 +33,7 @@ def evaluate(
     glossary: options.Glossary = None,
     style: options.Style = None,
     beam: options.Beam = BEAM,
-    length_penalty: options.LengthPenalty = 1.0,
+    length_penalty: options.LengthPenalty = None,
     batch_size: options.BatchSize = BATCH_SIZE,
     engine: options.Engine = "auto",
     device: options.Device = "auto",

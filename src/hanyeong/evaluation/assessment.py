@@ -54,7 +54,7 @@ class Assessment:
     def extremes(self, count: int) -> tuple[list[Example], list[Example]]:
         """The best translations, and the worst. Among equals, a longer one shows more."""
         rows = zip(self.translations, self._references, self._matches.sentence_chrf(), strict=True)
-        examples = dict.fromkeys(Example(t.source, t.text, *rest) for t, *rest in rows)
+        examples = dict.fromkeys(Example(t.source, t.text, ref, chrf) for t, ref, chrf in rows)
         ranked = sorted(examples, key=lambda example: (-example.chrf, -len(example.reference)))
         best = ranked[: min(count, (len(ranked) + 1) // 2)]
         return best, ranked[len(best) :][::-1][:count]

@@ -20,7 +20,7 @@ class Explanation:
     direction: str
     source: str
     text: str  # the translation
-    score: float  # the mean log-probability of its tokens
+    score: float  # as in a Translation
     alternatives: tuple[Alternative, ...]  # the beam's runners-up, best first
     source_pieces: tuple[str, ...]  # one for each token that the encoder read
     target_pieces: tuple[str, ...]  # one for each token that the decoder wrote, [EOS] too

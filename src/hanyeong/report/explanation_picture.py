@@ -34,7 +34,7 @@ def _draw(sheet: "_Sheet", it: Explanation) -> None:
     sheet.line(it.text, size=16, color=BLUE)
     for warning in it.warnings:
         sheet.line(warning.message, color=RED)
-    sheet.heading("What the beam found, by mean log-probability")
+    sheet.heading("What the beam found, by log-probability adjusted for length")
     sheet.line(f"{it.score:.3f}   {it.text}")
     for other in it.alternatives:
         sheet.line(f"{other.score:.3f}   {other.text}", color=QUIET)
@@ -70,7 +70,8 @@ class _Sheet:
 
     def text(self, x: float, y: float, text: str, **style: Any) -> float:
         """Returns its width."""
-        drawn = self._axes.text(x, y, drawable(text), **{"color": INK, "va": "top"} | style)
+        style = {"color": INK, "va": "top"} | style
+        drawn = self._axes.text(x, y, drawable(text), **style)
         return float(drawn.get_window_extent().width / DPI)
 
     def line(self, text: str, *, size: float = 10, **style: Any) -> None:

@@ -29,7 +29,7 @@ def evaluate(
     against: StrPath | None = None,
     output: StrPath | None = None,
     beam: int = BEAM,
-    length_penalty: float = 1.0,
+    length_penalty: float | None = None,
     batch_size: int = BATCH_SIZE,
     glossary: Sources | Mapping[str, str] | None = None,
     style: str | None = None,

@@ -46,4 +46,6 @@ def score_in_time(
 
 def stored(test: Assessment | None) -> dict[str, Any] | None:
     """What config.json keeps of the scores. The rest is in the report."""
-    return test and {key: value for key, value in asdict(test.scores).items() if key in _STORED}
+    if test is None:
+        return None
+    return {key: value for key, value in asdict(test.scores).items() if key in _STORED}
