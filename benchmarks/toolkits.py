@@ -29,8 +29,8 @@ class Peer:
     packages: tuple[str, ...]
     trial_steps: int  # of the short run that measures its speed
 
-    def __init__(self, work, environments, rate):
-        self.work, self.rate = work, rate
+    def __init__(self, work, environments, rate, shape=SHAPE):
+        self.work, self.rate, self.shape = work, rate, shape
         environment = environments.resolve() / self.name.lower()
         self.bin = environment / ("Scripts" if sys.platform == "win32" else "bin")
         if not environment.exists():
@@ -110,15 +110,15 @@ class Eole(Peer):
             },
             "model": {
                 "architecture": "transformer",
-                "heads": SHAPE["heads"],
-                "hidden_size": SHAPE["width"],
-                "transformer_ff": SHAPE["feed_forward"],
-                "encoder": {"layers": SHAPE["encoder_layers"]},
-                "decoder": {"layers": SHAPE["decoder_layers"]},
+                "heads": self.shape["heads"],
+                "hidden_size": self.shape["width"],
+                "transformer_ff": self.shape["feed_forward"],
+                "encoder": {"layers": self.shape["encoder_layers"]},
+                "decoder": {"layers": self.shape["decoder_layers"]},
                 "share_embeddings": True,
                 "share_decoder_embeddings": True,
                 "embeddings": {
-                    "word_vec_size": SHAPE["width"],
+                    "word_vec_size": self.shape["width"],
                     "position_encoding_type": "SinusoidalInterleaved",
                 },
             },
@@ -127,20 +127,15 @@ class Eole(Peer):
     def run_training(self, config):
         return self.call("eole", "train", "--config", config)
 
-    def translate(self, part):
+    def predict(self, part, *more):
+        """Translate `part`.ko into eole.out, and return the log."""
         model = json.loads((self.work / "Eole.yaml").read_text())["training"]["model_path"]
+        files = ["--model_path", model, "--src", f"{part}.ko", "--output", "eole.out"]
         options = ["--beam_size", 4, "--compute_dtype", "fp32", "--self_attn_backend", "pytorch"]
-        self.call(
-            "eole",
-            "predict",
-            "--model_path",
-            model,
-            "--src",
-            f"{part}.ko",
-            "--output",
-            "eole.out",
-            *options,
-        )
+        return self.call("eole", "predict", *files, *options, *more).stderr
+
+    def translate(self, part):
+        self.predict(part)
         return (self.work / "eole.out").read_text(encoding="utf-8").split("\n")[:-1]
 
 
@@ -159,12 +154,12 @@ class JoeyNMT(Peer):
         }
         stack = {
             "type": "transformer",
-            "num_heads": SHAPE["heads"],
-            "hidden_size": SHAPE["width"],
-            "ff_size": SHAPE["feed_forward"],
+            "num_heads": self.shape["heads"],
+            "hidden_size": self.shape["width"],
+            "ff_size": self.shape["feed_forward"],
             "dropout": 0.0,
             "layer_norm": "pre",
-            "embeddings": {"embedding_dim": SHAPE["width"], "scale": True},
+            "embeddings": {"embedding_dim": self.shape["width"], "scale": True},
         }
         return {
             "name": "koen",
@@ -210,8 +205,8 @@ class JoeyNMT(Peer):
                 "embed_initializer": "xavier_uniform",
                 "tied_embeddings": True,
                 "tied_softmax": True,
-                "encoder": stack | {"num_layers": SHAPE["encoder_layers"]},
-                "decoder": stack | {"num_layers": SHAPE["decoder_layers"]},
+                "encoder": stack | {"num_layers": self.shape["encoder_layers"]},
+                "decoder": stack | {"num_layers": self.shape["decoder_layers"]},
             },
         }
 

@@ -10,6 +10,7 @@ from hanyeong.events import Notice, Progress, Validation
 from hanyeong.translation.results import Translation
 from hanyeong.translation.translator import Translator
 from hanyeong.workflows.evaluate import evaluate
+from hanyeong.workflows.export import export
 from hanyeong.workflows.train import TrainResult, train
 from hanyeong.workflows.translate import translate_file
 
@@ -28,6 +29,7 @@ __all__ = [
     "Translator",
     "Validation",
     "evaluate",
+    "export",
     "read_corpus",
     "train",
     "translate_file",

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from hanyeong.errors import CorpusError
+
 StrPath = str | os.PathLike[str]
 PARTIAL = ".partial"
 
@@ -28,6 +30,17 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         _rename(partial, path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def user_output(path: Path) -> Iterator[BinaryIO]:
+    """`replacing`, for a file that the user named."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as file:
+            yield file
+    except OSError as error:
+        raise CorpusError(f"Cannot write {path}: {error.strerror}. Choose another -o.") from error
 
 
 def user_cache() -> Path:

@@ -82,6 +82,7 @@ def test_a_model_is_fetched_once(hub, models, dead_port, tmp_path, monkeypatch):
     expected = hanyeong.Translator.load(models / NAME).translate("비가 와요.").text
     status, text, errors = translate(NAME, hub.server_port, tmp_path)
     assert (status, text) == (0, expected), errors
+    assert f"Converted {NAME}" in errors
     assert "%|" not in errors  # the client draws no bars of its own
 
     hub.asked.clear()

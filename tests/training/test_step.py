@@ -190,3 +190,24 @@ def test_running_out_of_memory_names_the_settings_to_change():
         learner_for(random_model(), Settings(batch_size=1000), CPU, Cluster()),
     ):
         raise torch.OutOfMemoryError
+
+
+def test_tokens_that_no_target_has_cost_nothing_and_change_nothing():
+    model = random_model(output_bias=True)
+    source, target = (
+        torch.tensor([[1, 9, 2], [1, 4, 2]]),
+        torch.tensor([[1, 7, 12, 2], [1, 5, 2, 0]]),
+    )
+    loss.limit_output(model, target.flatten().numpy()[:-1], fresh=True)
+    objective = loss.Objective(model, 0.0)
+    results = []
+    for training in (True, False):  # only training leaves them out
+        value = objective.train(training)(source, target)
+        results.append([value, *torch.autograd.grad(value, list(model.parameters()))])
+    torch.testing.assert_close(*results, atol=1e-5, rtol=1e-4)
+    assert objective._writable.tolist() == [0, 1, 2, 5, 7, 12]
+
+    model.output_bias.data[7] = 0.5
+    loss.limit_output(model, np.array([9]), fresh=False)  # as in fine-tuning
+    assert loss.Objective(model, 0.0)._writable.tolist() == [0, 1, 2, 5, 7, 9, 12]
+    assert model.output_bias[7] == 0.5

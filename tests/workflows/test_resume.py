@@ -249,7 +249,7 @@ def test_a_folder_of_format_1_still_translates_and_resumes(corpus, tmp_path):
     fixture = Path(__file__).parents[1] / "fixtures/format-1"
     folder = shutil.copytree(fixture / "model", tmp_path / "m")
     expected = json.loads((fixture / "expected.json").read_bytes())
-    result = Translator.load(folder).translate(expected["source"])
+    result = Translator.load(folder, engine="torch").translate(expected["source"])
     assert (result.text, result.score) == (
         expected["text"],
         pytest.approx(expected["score"], abs=1e-4),

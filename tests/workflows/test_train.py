@@ -39,7 +39,7 @@ def test_the_folder_is_whole_and_only_data_holds_corpus_text(trained):
     }
     assert "chrF" in (trained / "README.md").read_text(encoding="utf-8")
     for path, content in snapshot(trained).items():
-        assert b"It is raining" not in content or path.parent.name == "data"
+        assert b"It is raining" not in content or {"data", "report.html"} & {*path.parts[-2:]}
         assert str(trained.parent).encode() not in content
 
 

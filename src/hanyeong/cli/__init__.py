@@ -10,6 +10,9 @@ from hanyeong.cli.corpus import corpus
 from hanyeong.cli.demo import demo
 from hanyeong.cli.display import console
 from hanyeong.cli.evaluate import evaluate
+from hanyeong.cli.explain import explain
+from hanyeong.cli.export import export
+from hanyeong.cli.serve import serve
 from hanyeong.cli.train import train
 from hanyeong.cli.translate import translate
 from hanyeong.errors import HanyeongError
@@ -22,7 +25,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, corpus, train, translate, evaluate):
+for command in (demo, corpus, train, translate, evaluate, explain, export, serve):
     app.command()(command)
 
 

@@ -43,13 +43,13 @@ def corpus(
     from hanyeong.corpus.survey import survey_corpus
 
     subwords = None
-    if model is not None:
-        from hanyeong.store.folder import ModelFolder
-
-        folder = ModelFolder.open(model)
-        tokenizers = {"ko": folder.tokenizer("ko"), "en": folder.tokenizer("en")}
-        subwords = Subwords(tokenizers, folder.settings.max_length)
     with Display() as display:
+        if model is not None:
+            from hanyeong.store.folder import ModelFolder
+
+            folder = ModelFolder.open(model, progress=display)
+            tokenizers = {"ko": folder.tokenizer("ko"), "en": folder.tokenizer("en")}
+            subwords = Subwords(tokenizers, folder.settings.max_length)
         survey = survey_corpus(
             corpora,
             output=output,

@@ -14,8 +14,8 @@ from hanyeong.errors import CorpusError
 from hanyeong.text.normalize import match_key
 from hanyeong.text.scripts import Language, has_both_languages, language_of
 
-_LANGUAGES: dict[Language, str] = {"ko": "Korean", "en": "English"}
-_MAX_TITLE_ROWS = 20
+LANGUAGES: dict[Language, str] = {"ko": "Korean", "en": "English"}
+MAX_TITLE_ROWS = 20
 # Latin letters that are not English: addresses, ids, file names, dates and credits.
 _METADATA = re.compile(
     r"^((https?://|www\.)\S+|[!-~]*(\d[\w-]*\d|_|[a-z]\d|@)[!-~]*|\S+\.[a-z]{3,4}|true|false)$"
@@ -56,12 +56,12 @@ def find_layout(table: Table, choice: Choice) -> tuple[Layout, Iterator[Row]]:
     rows = list(islice((row for row in table.rows if any(map(cell_text, row[1]))), SAMPLE_ROWS))
     cells = [[cell_text(cell) for cell in row] for _, row in rows]
     header, start = [cell_text(name) for name in table.header or ()], 0
-    if table.header is None and (found := _find_header(cells, choice)) is not None:
+    if table.header is None and (found := find_header(cells, choice)) is not None:
         header, start = cells[found], found + 1
     if not cells[start:]:
         raise NotACorpusError(table.name, "it has no rows of text")
     body = cells[start:]
-    sample = _Sample(table.name, header, (_translated(body) if choice.terms else []) or body)
+    sample = Sample(table.name, header, (_translated(body) if choice.terms else []) or body)
 
     where = []
     for column, values in choice.where.items():
@@ -80,10 +80,10 @@ def find_layout(table: Table, choice: Choice) -> tuple[Layout, Iterator[Row]]:
     return layout, chain(rows[start:], table.rows)
 
 
-def _find_header(rows: list[list[str]], choice: Choice) -> int | None:
+def find_header(rows: list[list[str]], choice: Choice) -> int | None:
     asked = [column for column in (choice.ko, choice.en, *choice.where) if column is not None]
     names = {match_key(str(column)) for column in asked if not str(column).isdecimal()}
-    top = [index for index, row in enumerate(rows[:_MAX_TITLE_ROWS]) if sum(map(bool, row)) > 1]
+    top = [index for index, row in enumerate(rows[:MAX_TITLE_ROWS]) if sum(map(bool, row)) > 1]
     pairs_above = 0
     for index in top:
         roles = {known.role for known in map(headers.known, rows[index]) if known}
@@ -122,7 +122,7 @@ def _stands_out(row: list[str], below: list[list[str]]) -> bool:
     return False
 
 
-class _Sample:
+class Sample:
     """The first rows of a table, column by column."""
 
     def __init__(self, name: str, header: list[str], rows: list[list[str]]) -> None:
@@ -175,10 +175,10 @@ class _Sample:
         for language, found in options.items():
             if not found:
                 remedy = f"If it has one, name it with --{language}. {self.listing()}"
-                raise NotACorpusError(self.name, f"no {_LANGUAGES[language]} column", remedy)
+                raise NotACorpusError(self.name, f"no {LANGUAGES[language]} column", remedy)
         if unsure := [language for language, found in options.items() if len(found) > 1]:
             raise CorpusError(
-                f"{self.name} has several {' and '.join(_LANGUAGES[each] for each in unsure)} "
+                f"{self.name} has several {' and '.join(LANGUAGES[each] for each in unsure)} "
                 f"columns. Choose by name or number with "
                 f"{' and '.join(f'--{each}' for each in unsure)}. {self.listing()}"
             )
@@ -205,7 +205,7 @@ class _Sample:
         if ranks := {i: (k.role == other, k.rank) for i, k in self.known.items() if i in found}:
             return [index for index in ranks if ranks[index] == min(ranks.values())]
         if any(self.header) or len(self.header) > 2:  # two bare columns can only be the pair
-            found = [index for index in found if not _is_metadata(self.columns[index])]
+            found = [index for index in found if not is_metadata(self.columns[index])]
         # A column that is nearly empty holds remarks.
         return [index for index in found if 5 * len(self.columns[index]) > len(self.rows)] or found
 
@@ -259,5 +259,5 @@ def _is_labels(cells: list[str]) -> bool:
     return few_values and sum(cell.count(" ") for cell in cells) < 2 * len(cells)
 
 
-def _is_metadata(cells: list[str]) -> bool:
+def is_metadata(cells: list[str]) -> bool:
     return 2 * sum(bool(_METADATA.search(cell[:200])) for cell in cells) > len(cells)

@@ -10,11 +10,20 @@ import filelock
 from hanyeong.errors import ModelError
 from hanyeong.files import PARTIAL
 from hanyeong.store.cache import CACHE
-from hanyeong.store.folder import CHECKPOINTS, CONFIG, DATA, WEIGHTS, ModelFolder
+from hanyeong.store.folder import (
+    CHECKPOINTS,
+    CONFIG,
+    DATA,
+    MARIAN_ENTRIES,
+    MARIAN_MODELS,
+    WEIGHTS,
+    ModelFolder,
+)
 
 LOCK = ".hanyeong.lock"
 SCRATCH = ".hanyeong.scratch"  # also marks a folder as ours before it has a config.json
 _BEFORE_CONFIG = {DATA, "tokenizer.json", "tokenizer.ko.json", "tokenizer.en.json"}
+_BEFORE_CONFIG |= {*MARIAN_MODELS, *MARIAN_ENTRIES}
 _HARMLESS = {LOCK, SCRATCH, ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
 
 

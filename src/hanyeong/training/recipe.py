@@ -30,6 +30,8 @@ FASTEST_GPU_STEP = 0.03  # seconds: launching the kernels takes this long, howev
 DEFAULT_MINUTES = {"cpu": [1, 2, 5, 10, 20, 30, 60], "gpu": [1, 2, 5, 10, 20, 30, 60, 120, 240]}
 DEFAULT_EPOCHS = 10
 MUCH_COPYING = 0.25  # from here one vocabulary for both languages beats one for each
+# A large model that AdamW trained for days has much to lose. These are the customary settings.
+PRETRAINED = {"optimizer": "adamw", "learning_rate": 5e-5, "dropout": 0.1, "weight_decay": 0.0}
 
 
 @dataclass(frozen=True)

@@ -113,14 +113,14 @@ class Supervisor:
             self.progress(Notice("stopped", message))
 
     def _ending_seconds(self, step_seconds: float, tokens_per_second: float) -> float:
-        """For a step that is under way, the last validation, and the test unless it is huge."""
+        """For a step under way, the last validation, the length penalty, and a test if not huge."""
         guess = 2 * len(self.validator.tokens.target.ids) / tokens_per_second
         validation = guess if self.validator.seconds is None else self.validator.seconds
         test = validation * BEAM_COST * self._test_ratio
         budget = self.clock.budget
         if budget.unit == "seconds":
             test = min(test, budget.amount / 4) if test < budget.amount / 2 else 0
-        return step_seconds + 1.2 * validation + test + ENDING_SECONDS
+        return step_seconds + 2 * validation + test + ENDING_SECONDS
 
     def _save(self) -> bool:
         self._read_losses()

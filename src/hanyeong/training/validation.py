@@ -49,7 +49,7 @@ class Validator:
         self._model.eval()
         with cpu_threads(self._threads):
             loss = self._loss()
-            texts = [t.text for t in self._translator.translate(sources, beam=1, batch_size=128)]
+            texts = [t.text for t in self._translator.translate(sources, beam=1, batch_size=256)]
         self._model.train()
         score = chrf(texts, references)
         # Short enough to read at a glance, and the same ones each time.

@@ -66,7 +66,7 @@ class Translator:
         device: str = "auto",
         progress: Listener = ignore,
     ) -> Self:
-        folder = ModelFolder.open(model)
+        folder = ModelFolder.open(model, progress=progress)
         return cls(folder, load_engine(folder, engine, device, progress))
 
     # A str is also an iterable of str; the first overload takes it.

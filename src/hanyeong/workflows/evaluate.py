@@ -1,22 +1,22 @@
 """`hanyeong.evaluate`: translate a test set as `translate` would, and score the result."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
 
 from hanyeong.corpus import Pair, Sources, read_corpus
 from hanyeong.corpus.pairs import Column, Where
 from hanyeong.corpus.sources import locate
-from hanyeong.errors import CorpusError, SettingsError
+from hanyeong.errors import SettingsError
 from hanyeong.evaluation.assessment import Assessment
 from hanyeong.evaluation.metrics import Comparison, Scores
 from hanyeong.evaluation.overlap import count_seen
 from hanyeong.events import Listener, Notice, ignore
-from hanyeong.files import StrPath, replacing
+from hanyeong.files import StrPath, user_output
 from hanyeong.store.folder import ModelFolder
+from hanyeong.translation.engines import load_engine
 from hanyeong.translation.translator import BATCH_SIZE, BEAM, Translator
 
 FEW_PAIRS = 50  # the bootstrap takes the test set for the language, which fewer are far from
@@ -59,7 +59,7 @@ def evaluate(
     sources, references = zip(*map(folder.oriented, pairs), strict=True)
 
     def assess(folder: ModelFolder, name: StrPath) -> Assessment:
-        translator = Translator.load(folder.path, engine=engine, device=device, progress=progress)
+        translator = Translator(folder, load_engine(folder, engine, device, progress))
         seen = _overlap(folder, name, pairs, progress)
         translations = translator.translate(
             sources,
@@ -73,7 +73,7 @@ def evaluate(
         return Assessment(translations, references, folder.languages[1], overlap=seen)
 
     with ExitStack() as stack:  # the file is opened first, so that a bad place wastes no work
-        file = None if output is None else stack.enter_context(_writing(Path(output)))
+        file = None if output is None else stack.enter_context(user_output(Path(output)))
         ours = assess(folder, model)
         if file:
             file.writelines(f"{translation.text}\n".encode() for translation in ours.translations)
@@ -107,13 +107,3 @@ def _check_output(path: Path, inputs: Sequence[Path | str]) -> None:
         if isinstance(each, Path) and any(map(each.samefile, [path, *path.resolve().parents])):
             part = f"{path}, which is in " if each.is_dir() else ""
             raise SettingsError(f"-o would replace {part}the input {each}. Write to another file.")
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[BinaryIO]:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as file:
-            yield file
-    except OSError as error:
-        raise CorpusError(f"Cannot write {path}: {error.strerror}. Choose another -o.") from error

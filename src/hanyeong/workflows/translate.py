@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 from hanyeong.errors import CorpusError, SettingsError
 from hanyeong.events import Listener, Progress, ignore
-from hanyeong.files import StrPath, replacing
+from hanyeong.files import StrPath, user_output
 from hanyeong.text.encoding import decode
 from hanyeong.text.streams import arriving_lines
 from hanyeong.translation.documents import FORMATS, TABLES, translate_column
@@ -66,7 +66,7 @@ def write_translation(
         for warning in translate_column(source, output, column, translate, languages):
             progress(warning)
         return
-    with _writing(output) as out:
+    with user_output(output) if isinstance(output, Path) else nullcontext(output) as out:
         if isinstance(source, Path) and suffix in FORMATS:
             with _reading(source) as file:
                 text = decode(file.read(), str(source))
@@ -127,18 +127,6 @@ def _reading(path: Path) -> Iterator[io.BufferedReader]:
             yield file
     except OSError as error:
         raise CorpusError(f"Cannot read {path}: {error.strerror}.") from error
-
-
-@contextmanager
-def _writing(output: Path | BinaryIO) -> Iterator[BinaryIO]:
-    if not isinstance(output, Path):
-        yield output
-        return
-    try:
-        with replacing(output) as file:
-            yield file
-    except OSError as error:
-        raise CorpusError(f"Cannot write {output}: {error.strerror}.") from error
 
 
 def _as_text(result: Translation) -> str:

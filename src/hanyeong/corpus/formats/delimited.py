@@ -12,7 +12,7 @@ from hanyeong.corpus.sources.file import File, NotACorpusError
 from hanyeong.errors import CorpusError
 from hanyeong.text.scripts import has_both_languages
 
-_SEPARATORS = "\t,;|"
+SEPARATORS = "\t,;|"
 _MOSES = " ||| "
 
 
@@ -29,10 +29,10 @@ def _separator(file: File) -> str:
     lines = [line for line in islice(file.lines(), SAMPLE_ROWS) if line.strip()]
     if 2 * sum(_MOSES in line for line in lines) > len(lines):
         return _MOSES
-    best = max(_SEPARATORS, key=lambda separator: _fit(lines, separator))
+    best = max(SEPARATORS, key=lambda separator: _fit(lines, separator))
     # Prose has commas too, so a file that does not call itself a table must look like one.
     if file.suffix in (".csv", ".tsv") or _fit(lines, best) > (best != "\t") * 0.8 * len(lines):
-        return best if _fit(lines, best) else max(_SEPARATORS, key="".join(lines).count)
+        return best if _fit(lines, best) else max(SEPARATORS, key="".join(lines).count)
     raise NotACorpusError(
         file.name,
         "text with no Korean and English columns",
@@ -44,13 +44,13 @@ def _fit(lines: list[str], separator: str) -> float:
     """About how many lines `separator` cuts into equally many cells, parting the two languages."""
     if separator == "\t":  # no sentence holds a tab, so there is nothing to weigh
         return sum(_is_pair(line.split("\t")) for line in lines)
-    rows = [row for row in _parse(lines, separator, strict=False) if _is_pair(row)]
+    rows = [row for row in parse_rows(lines, separator, strict=False) if _is_pair(row)]
     if not rows:
         return 0
     fit: float = max(Counter(map(len, rows)).values())
     # Two signs that it is only punctuation: a space follows it, or it upsets the quoting.
     fit *= 1 - 0.5 * sum(any(cell.startswith(" ") for cell in row[1:]) for row in rows) / len(rows)
-    return fit if 2 * len(_parse(lines, separator, strict=True)) >= len(rows) else fit / 4
+    return fit if 2 * len(parse_rows(lines, separator, strict=True)) >= len(rows) else fit / 4
 
 
 def _is_pair(cells: list[str]) -> bool:
@@ -59,7 +59,7 @@ def _is_pair(cells: list[str]) -> bool:
     return is_twice or has_both_languages(cells)
 
 
-def _parse(lines: list[str], separator: str, strict: bool) -> list[list[str]]:
+def parse_rows(lines: list[str], separator: str, strict: bool) -> list[list[str]]:
     """The rows up to the first that is malformed."""
     rows: list[list[str]] = []
     with suppress(csv.Error):

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from hanyeong.corpus import headers
 from hanyeong.corpus.columns import (
-    _LANGUAGES,
-    _MAX_TITLE_ROWS,
+    LANGUAGES,
+    MAX_TITLE_ROWS,
     Choice,
-    _find_header,
-    _is_metadata,
-    _Sample,
+    Sample,
+    find_header,
+    is_metadata,
 )
 from hanyeong.corpus.formats.table import SAMPLE_ROWS, Row, cell_text
 from hanyeong.errors import CorpusError
@@ -42,7 +42,7 @@ def find_column(
         raise CorpusError(f"{name} has no rows of text.")
     found = _header(cells, column)
     header, start = ([], 0) if found is None else (cells[found], found + 1)
-    sample = _Sample(name, header, cells[start:] or [[]])
+    sample = Sample(name, header, cells[start:] or [[]])
     if column is None:
         index = _only_column(sample, "ko" if languages[0] == "ko" else "en")
     elif (asked := sample.find(column)) is not None:
@@ -56,7 +56,7 @@ def find_column(
 
 def _header(rows: list[list[str]], column: str | int | None) -> int | None:
     key = None if column is None or str(column).isdecimal() else match_key(str(column))
-    found, top = _find_header(rows, Choice(ko=column)), rows[:_MAX_TITLE_ROWS]
+    found, top = find_header(rows, Choice(ko=column)), rows[:MAX_TITLE_ROWS]
     # Unlike a corpus, this table may have a single column, or nothing but one language.
     if key is not None:
         named = (index for index, row in enumerate(top) if key in map(match_key, row))
@@ -69,13 +69,13 @@ def _header(rows: list[list[str]], column: str | int | None) -> int | None:
     return next(usual, found)
 
 
-def _only_column(sample: _Sample, language: Language) -> int:
+def _only_column(sample: Sample, language: Language) -> int:
     found = [index for index, each in enumerate(sample.languages) if each == language]
     if language == "en":  # ids and addresses are in Latin letters too
-        found = [index for index in found if not _is_metadata(sample.columns[index])] or found
+        found = [index for index in found if not is_metadata(sample.columns[index])] or found
     if len(found) != 1:
-        count = f"several {_LANGUAGES[language]} columns"
-        count = count if found else f"no {_LANGUAGES[language]} column"
+        count = f"several {LANGUAGES[language]} columns"
+        count = count if found else f"no {LANGUAGES[language]} column"
         raise CorpusError(
             f"{sample.name} has {count}. Choose by name or number with --column. {sample.listing()}"
         )

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from hanyeong.corpus.formats.delimited import _SEPARATORS, _parse
+from hanyeong.corpus.formats.delimited import SEPARATORS, parse_rows
 from hanyeong.corpus.formats.quoting import is_quoted_tsv
 from hanyeong.corpus.formats.table import SAMPLE_ROWS
 from hanyeong.corpus.sources.file import File
@@ -77,7 +77,7 @@ class _Table:
         self.separator = hint[1] if hint else _separator(top, file.suffix)
         self.quoted = self.separator != "\t" or is_quoted_tsv(file.lines())
         # Typed by hand, with a space after each separator.
-        pairs = [row[1:] for row in _parse(top, self.separator, strict=False)]
+        pairs = [row[1:] for row in parse_rows(top, self.separator, strict=False)]
         self._spaced = all(cell.startswith(" ") for row in pairs for cell in row if cell)
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
@@ -106,11 +106,11 @@ def _separator(lines: list[str], suffix: str) -> str:
     """The one that cuts most rows into equally many cells. A corpus's test needs two languages."""
 
     def fit(separator: str) -> float:
-        rows = [row for row in _parse(lines, separator, strict=False) if row]
+        rows = [row for row in parse_rows(lines, separator, strict=False) if row]
         wide = [row for row in rows if len(row) > 1]
         if 2 * len(wide) < len(rows) and separator != ",":
             return 0
         spaced = sum(any(cell.startswith(" ") for cell in row[1:]) for row in wide)  # punctuation
         return max(Counter(map(len, wide)).values(), default=0) * (1 - spaced / (2 * len(rows) + 1))
 
-    return "\t" if suffix == ".tsv" else max("," + _SEPARATORS, key=fit)
+    return "\t" if suffix == ".tsv" else max("," + SEPARATORS, key=fit)

@@ -50,7 +50,7 @@ def train(
     started = monotonic()
     overrides = {**(settings or {}), **({} if seed is None else {"seed": seed})}
     fixed = requested_settings(preset, None if config is None else Path(config), overrides)
-    start = None if base is None else ModelFolder.open(base)
+    start = None if base is None else ModelFolder.open(base, progress=progress)
     direction = direction or (start.direction if start else "ko-en")
     if direction not in get_args(Direction):
         raise SettingsError(f"The direction must be ko-en or en-ko, not {direction!r}.")

@@ -15,6 +15,7 @@ from hanyeong.devices import describe, memory_of
 from hanyeong.errors import ModelError, SettingsError
 from hanyeong.events import Notice
 from hanyeong.store.folder import WEIGHTS, ModelFolder, read
+from hanyeong.store.formats import refusals
 from hanyeong.training import recipe
 from hanyeong.workflows.train.request import Request
 
@@ -37,6 +38,8 @@ def choose(request: Request, work: recipe.Workload) -> recipe.Plan:
     fixed, base, epochs = request.fixed, request.base, PRESET_EPOCHS.get(request.preset)
     if base:
         fixed = {"max_length": base.settings.max_length, **fixed, **base.inherited()}
+        if "imported" in base.run:
+            fixed = {**recipe.PRETRAINED, **fixed}
     budget = request.budget or (Budget(epochs, "epochs") if epochs else None)
     return recipe.choose(fixed, work, budget, fine_tuning=base is not None)
 
@@ -107,7 +110,16 @@ def announcement(folder: ModelFolder, work: recipe.Workload, device: torch.devic
         f"{settings.batch_size:,} {settings.batch_unit}."
     )
     plan = f"Training {folder.direction} for {budget} on {where}, {duration}."
-    return [Notice("recipe", choice), Notice("budget", plan)]
+    exports = [
+        f"{name}: no, because of {' and '.join(reasons)}" if reasons else f"{name}: yes"
+        for name, reasons in refusals(shape).items()
+    ]
+    remedy = " --preset portable allows both." * any(refusals(shape).values())
+    return [
+        Notice("recipe", choice),
+        Notice("exports", f"Export to {'; to '.join(exports)}.{remedy}"),
+        Notice("budget", plan),
+    ]
 
 
 def _another_run(folder: ModelFolder, differences: list[str]) -> ModelError:

@@ -20,6 +20,7 @@ from hanyeong.training import checkpoints
 from hanyeong.training.cluster import Cluster
 from hanyeong.training.keeper import Keeper
 from hanyeong.training.loop import run_loop
+from hanyeong.training.loss import limit_output
 from hanyeong.training.setup import learner_for
 from hanyeong.training.state import Clock, State
 from hanyeong.training.supervisor import Supervisor
@@ -29,7 +30,7 @@ from hanyeong.workflows.train.plan import check_shape
 from hanyeong.workflows.train.prepare import Prepared, prepare
 from hanyeong.workflows.train.reporting import Reporter
 from hanyeong.workflows.train.request import Request, TrainResult
-from hanyeong.workflows.train.scoring import score_in_time, stored
+from hanyeong.workflows.train.scoring import fit_length_penalty, score_in_time, stored
 
 LEAVING_SECONDS = 1.5  # for the last files, and for Python to start and to end
 
@@ -83,6 +84,8 @@ class _Job:
             )
         elif request.base:
             load_weights(self.model, request.base)
+        if not found:
+            limit_output(self.model, pairs.target.ids, fresh=not request.base)
         self.clock = Clock(Budget(**self.folder.run["budget"]), self.state, request.started)
 
     def train(self, cluster: Cluster) -> None:
@@ -116,6 +119,8 @@ class _Job:
         if state.skipped:
             message = f"{state.skipped:,} steps were skipped because their loss was not finite."
             self.progress(Notice("skipped-steps", message, warning=True))
+        penalty = fit_length_penalty(self.prepared, str(self.device), self.clock.seconds_left() / 4)
+        self.folder = self.folder.updated(length_penalty=penalty)
         test = self._test(self.folder, self.clock.seconds_left() - LEAVING_SECONDS)
         self.clock.tick()
         result = {

@@ -1,16 +1,20 @@
-"""Scoring a run's test pairs as `translate` would, unless that would overrun its time."""
+"""The end of a run: fit the length penalty and score the test pairs, as far as time allows."""
 
+import math
 import time
 from dataclasses import asdict
 from typing import Any
 
 from hanyeong.evaluation.assessment import Assessment
+from hanyeong.evaluation.metrics import chrf
 from hanyeong.events import Event, Listener, Notice, Progress
 from hanyeong.store.folder import DATA, ModelFolder
+from hanyeong.translation.engines import load_engine
 from hanyeong.translation.translator import Translator
 from hanyeong.workflows.train.prepare import Prepared
 
 _STORED = ("bleu", "chrf", "pairs", "signatures", "overlap")
+_PENALTIES, _PENALTY_PAIRS = (1.0, 2.0, 3.0), 250
 
 
 class _OutOfTimeError(Exception):
@@ -30,7 +34,7 @@ def score_in_time(
             progress(Progress("Testing", event.done, event.total))
 
     # Loading builds the fast engine's files, which are wanted however little time is left.
-    translator = Translator.load(folder.path, device=device, progress=progress)
+    translator = Translator(folder, load_engine(folder, "auto", device, progress))
     sources, references = zip(*map(folder.oriented, run.test), strict=True)
     try:
         watch(Progress("Testing", 0, len(sources)))
@@ -42,6 +46,28 @@ def score_in_time(
     finally:
         progress(Progress("Testing", 1, 1))
     return Assessment(translations, references, folder.languages[1])
+
+
+def fit_length_penalty(run: Prepared, device: str, seconds: float) -> float:
+    """A briefly trained model leaves things out, and a higher penalty counters that.
+
+    It is raised while that helps on validation pairs, until the output is as long as theirs.
+    """
+    pairs = run.valid[:: math.ceil(len(run.valid) / _PENALTY_PAIRS)]
+    if len(pairs) < _PENALTY_PAIRS / 3:
+        return _PENALTIES[0]  # so few would choose by chance
+    deadline = time.monotonic() + seconds
+    translator = Translator.load(run.folder.path, device=device)
+    sources, references = zip(*map(run.folder.oriented, pairs), strict=True)
+    scores = {_PENALTIES[0]: 0.0}
+    for penalty in _PENALTIES:
+        if time.monotonic() > deadline:
+            break
+        texts = [result.text for result in translator.translate(sources, length_penalty=penalty)]
+        if sum(map(len, texts)) > sum(map(len, references)):
+            break
+        scores[penalty] = chrf(texts, references)
+    return max(scores, key=scores.__getitem__)
 
 
 def stored(test: Assessment | None) -> dict[str, Any] | None:
