@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint tutorial
 
 demo: .venv/installed
 	$(BIN)/hanyeong demo
@@ -13,6 +13,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src
+
+tutorial: .venv/installed-dev
+	$(BIN)/python tutorial/build.py
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "hanyeong needs Python 3.11 or newer. Try: make PYTHON=python3.11")'

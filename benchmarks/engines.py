@@ -18,8 +18,8 @@ from hanyeong import Translator
 from hanyeong.store.folder import ModelFolder
 from hanyeong.store.weights import load_model
 from hanyeong.text.tokenizer import EOS, SOS
-from hanyeong.translation.engine import TorchEngine
-from hanyeong.translation.fast_engine import FastEngine
+from hanyeong.translation.engines.fast import FastEngine
+from hanyeong.translation.engines.reference import TorchEngine
 
 
 @torch.inference_mode()

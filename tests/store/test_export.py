@@ -11,12 +11,14 @@ from helpers import PAIRS, PAPER, messages, random_model, run, snapshot
 import hanyeong
 from hanyeong.config import PRESETS, Settings, build
 from hanyeong.errors import ModelError, SettingsError
-from hanyeong.store import export_ctranslate2, export_transformers, transformers_files
+from hanyeong.store.exporting import ctranslate2 as export_ctranslate2
+from hanyeong.store.exporting import transformers as export_transformers
+from hanyeong.store.exporting import transformers_files
+from hanyeong.store.exporting import FORMATS, refusals
 from hanyeong.store.folder import ModelFolder
-from hanyeong.store.formats import FORMATS, refusals
 from hanyeong.store.weights import load_model, serialize
 from hanyeong.text.tokenizer import EOS, SOS, Tokenizer
-from hanyeong.translation.engine import TorchEngine
+from hanyeong.translation.engines.reference import TorchEngine
 from hanyeong.workflows.export import SENTENCES, export
 
 PORTABLE = {"activation": "relu", "positions": "sinusoidal", "bias": True}

@@ -16,7 +16,7 @@ from hanyeong.errors import ModelError
 from hanyeong.store.folder import ModelFolder
 from hanyeong.store.weights import load_model
 from hanyeong.text.tokenizer import EOS, PAD, SOS, UNK
-from hanyeong.translation.engine import TorchEngine
+from hanyeong.translation.engines.reference import TorchEngine
 from hanyeong.workflows.export import export
 
 KINDS = {

@@ -15,8 +15,8 @@ from hanyeong.store.folder import WEIGHTS, ModelFolder
 from hanyeong.store.weights import load_model, serialize
 from hanyeong.text.tokenizer import EOS, PAD, SOS, Tokenizer
 from hanyeong.translation.batching import TOKENS_EACH, batches
-from hanyeong.translation.engine import TorchEngine
-from hanyeong.translation.fast_engine import FastEngine
+from hanyeong.translation.engines.fast import FastEngine
+from hanyeong.translation.engines.reference import TorchEngine
 
 SHAPE_KEYS = ("shared_vocab", "activation", "norm", "positions", "bias")
 KINDS = {name: {k: p[k] for k in SHAPE_KEYS if k in p} for name, p in PRESETS.items()}

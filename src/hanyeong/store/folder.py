@@ -74,7 +74,7 @@ class ModelFolder:
     def open(cls, location: StrPath, *, progress: Listener = ignore) -> Self:
         """A model folder. A Marian model, as a folder or by its name on the hub, is converted
         into one in the user's cache, once."""
-        from hanyeong.store.pretrained import imported  # which builds on this module
+        from hanyeong.store.importing import imported  # which builds on this module
 
         folder = cls._read(imported(location, progress) or Path(location))
         for code, message in folder.run.get("imported", {}).get("warnings", {}).items():

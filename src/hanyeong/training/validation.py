@@ -14,7 +14,7 @@ from hanyeong.training.batches import Part, buckets
 from hanyeong.training.loss import Objective
 from hanyeong.training.tokens import TokenPairs
 from hanyeong.training.workers import cpu_threads
-from hanyeong.translation.engine import TorchEngine
+from hanyeong.translation.engines.reference import TorchEngine
 from hanyeong.translation.translator import Translator
 
 SAMPLES = 3

@@ -19,7 +19,7 @@ from hanyeong.text.normalize import normalize
 from hanyeong.text.scripts import LETTER
 from hanyeong.text.sentences import split_sentences
 from hanyeong.text.tokenizer import EOS, PAD, SOS, UNK
-from hanyeong.translation.engine import TorchEngine
+from hanyeong.translation.engines.reference import TorchEngine
 from hanyeong.translation.results import Hypothesis
 from hanyeong.translation.translator import BEAM, Translator
 

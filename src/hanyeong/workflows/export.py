@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from hanyeong.errors import ModelError, SettingsError
 from hanyeong.events import Listener, Notice, Progress, ignore
 from hanyeong.files import StrPath
+from hanyeong.store.exporting import FORMATS, refusals
 from hanyeong.store.folder import CARD, ModelFolder
-from hanyeong.store.formats import FORMATS, refusals
 from hanyeong.store.whole import whole_folder
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from hanyeong.errors import ModelError
 from hanyeong.store.folder import ModelFolder
 from hanyeong.store.weights import load_model
 from hanyeong.text.tokenizer import EOS, SOS
-from hanyeong.translation.engine import TorchEngine
+from hanyeong.translation.engines.reference import TorchEngine
 
 TOLERANCE = 1e-3  # in a log-probability: far above rounding, and far below any mistake
 LIMIT = 24  # tokens of each translation

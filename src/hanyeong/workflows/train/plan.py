@@ -14,8 +14,8 @@ from hanyeong.corpus import Split
 from hanyeong.devices import describe, memory_of
 from hanyeong.errors import ModelError, SettingsError
 from hanyeong.events import Notice
+from hanyeong.store.exporting import refusals
 from hanyeong.store.folder import WEIGHTS, ModelFolder, read
-from hanyeong.store.formats import refusals
 from hanyeong.training import recipe
 from hanyeong.workflows.train.request import Request
 

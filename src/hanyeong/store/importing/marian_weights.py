@@ -12,7 +12,7 @@ from torch import Tensor
 from hanyeong.config import Architecture
 from hanyeong.model import sinusoids
 from hanyeong.store.folder import WEIGHTS, read
-from hanyeong.store.marian import Checkpoint
+from hanyeong.store.importing.marian import Checkpoint
 from hanyeong.store.tensors import interleaving, links, to_ours
 from hanyeong.text.tokenizer import SOS
 

@@ -49,7 +49,7 @@ def load_engine(folder: ModelFolder, engine: str, device: str, progress: Listene
 def _fast(folder: ModelFolder, device: str, progress: Listener) -> Engine:
     import ctranslate2
 
-    from hanyeong.translation.fast_engine import FastEngine
+    from hanyeong.translation.engines.fast import FastEngine
 
     if device == "auto":
         device = "cuda" if ctranslate2.get_cuda_device_count() else "cpu"
@@ -62,6 +62,6 @@ def _fast(folder: ModelFolder, device: str, progress: Listener) -> Engine:
 def _reference(folder: ModelFolder, device: str, progress: Listener) -> Engine:
     from hanyeong.devices import choose_device
     from hanyeong.store.weights import load_model
-    from hanyeong.translation.engine import TorchEngine
+    from hanyeong.translation.engines.reference import TorchEngine
 
     return TorchEngine(load_model(folder).to(choose_device(device, progress)))

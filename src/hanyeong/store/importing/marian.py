@@ -11,7 +11,7 @@ from hanyeong.errors import ModelError, SettingsError
 from hanyeong.events import Listener, Progress
 from hanyeong.files import write_file
 from hanyeong.store.folder import CONFIG, MARIAN_ENTRIES, MARIAN_MODELS, WEIGHTS, ModelFolder, read
-from hanyeong.store.pretrained import Fetch
+from hanyeong.store.importing import Fetch
 from hanyeong.text.marian import MarianTokenizer
 
 MAX_LENGTH = 256  # tokens; a translation may be twice that, and opus-mt has 512 positions
@@ -47,7 +47,9 @@ class Checkpoint:
     def convert(self, path: Path, progress: Listener) -> None:
         file = self._fetch(WEIGHTS) or self._file("pytorch_model.bin", f"{WEIGHTS} or ")
         progress(Progress("Converting", 0))
-        from hanyeong.store.marian_weights import converted  # late, since torch takes seconds
+        from hanyeong.store.importing.marian_weights import (
+            converted,  # late, since torch takes seconds
+        )
 
         shape, weights = converted(self, file)
         write_file(path / WEIGHTS, weights)

@@ -7,7 +7,7 @@ import ctranslate2
 import tokenizers
 
 from hanyeong.store.ctranslate2 import convert
-from hanyeong.store.export_tokenizers import standalone
+from hanyeong.store.exporting.tokenizer_files import standalone
 from hanyeong.store.folder import MARIAN_MODELS, ModelFolder
 from hanyeong.text.marian import MarianTokenizer
 from hanyeong.text.tokenizer import EOS, PAD, SOS, UNK

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from hanyeong.errors import ModelError
 from hanyeong.events import Listener, Progress
 from hanyeong.store.folder import CONFIG, WEIGHTS
-from hanyeong.store.pretrained import Fetch
+from hanyeong.store.importing import Fetch
 
 
 def hub_files(name: str, progress: Listener) -> Fetch:

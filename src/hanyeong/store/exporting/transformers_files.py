@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from hanyeong.model import sinusoids
-from hanyeong.store.export_tokenizers import TARGET, standalone, write_json, write_marian
+from hanyeong.store.exporting.tokenizer_files import TARGET, standalone, write_json, write_marian
 from hanyeong.store.folder import CONFIG, WEIGHTS, ModelFolder
 from hanyeong.store.tensors import interleaving, to_theirs
 from hanyeong.store.weights import load_model

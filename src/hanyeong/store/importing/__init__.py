@@ -38,7 +38,7 @@ def imported(location: StrPath, progress: Listener) -> Path | None:
     if _HUB_NAME.fullmatch(os.fspath(location).replace(os.sep, "/")) and not path.parent.exists():
         copy = _place(name, "hub", path.name)
         if not (copy / CONFIG).is_file():
-            from hanyeong.store.hub import hub_files
+            from hanyeong.store.importing.hub import hub_files
 
             _convert(name, hub_files(name, progress), copy, progress)
         return copy
@@ -63,7 +63,7 @@ def _place(origin: object, state: object, name: str) -> Path:
 
 
 def _convert(name: str, fetch: Fetch, copy: Path, progress: Listener) -> None:
-    from hanyeong.store.marian import Checkpoint
+    from hanyeong.store.importing.marian import Checkpoint
 
     checkpoint = Checkpoint(name, fetch)
     try:

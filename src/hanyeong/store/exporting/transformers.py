@@ -10,7 +10,7 @@ from typing import Any
 import torch
 import transformers
 
-from hanyeong.store import transformers_files
+from hanyeong.store.exporting import transformers_files
 from hanyeong.store.folder import ModelFolder
 from hanyeong.text.marian import MarianTokenizer
 from hanyeong.text.tokenizer import EOS, PAD, SOS, UNK
