@@ -161,17 +161,19 @@ def main():
     parser.add_argument("--unbatched-requests", type=int, help="default: a fifth of --requests")
     parser.add_argument("--overload-clients", type=int, default=512)
     parser.add_argument("--beam", type=int, default=4)
+    parser.add_argument("--engine", default="auto")
     options = parser.parse_args()
+    arguments = options.model, f"--beam={options.beam}", f"--engine={options.engine}"
     fewer = options.unbatched_requests or max(options.requests // 5, 1)
     pairs = read_pairs(options.corpus)
     count = min(SENTENCES, fewer, len(pairs))
     pairs = pairs[:: len(pairs) // count][:count]
     clients, crowd = options.clients, options.overload_clients
 
-    with serving(options.model, f"--beam={options.beam}") as server:
+    with serving(*arguments) as server:
         batched = asyncio.run(load(server, pairs, clients, options.requests))
         overloaded = asyncio.run(load(server, pairs, crowd, max(crowd, options.requests // 10)))
-    with serving(options.model, f"--beam={options.beam}", "--batch-size=1") as server:
+    with serving(*arguments, "--batch-size=1") as server:
         single = asyncio.run(load(server, pairs, clients, fewer))
     report({"Default": batched, "`--batch-size 1`": single, "Default, overloaded": overloaded})
 

@@ -36,6 +36,8 @@ def test_typing_translates_and_the_attention_view_opens_by_keyboard(page, server
     expect(page.locator("#source-pieces li")).to_have_text(read)
     expect(page.locator("#ribbons g")).to_have_count(len(reply["targetPieces"]))
 
+    expect(page.locator("#differs")).to_be_hidden()
+
     page.get_by_label("Head").select_option(label="2")
     page.locator("summary").focus()
     page.keyboard.press("Tab")
@@ -116,6 +118,7 @@ def test_the_translators_own_warnings_come_in_korean(page, server):
 
 def test_markup_in_a_subword_stays_text(page, server):
     reply = {"sourcePieces": [MARKUP], "targetPieces": [MARKUP], "probabilities": [1]}
+    reply["translatedText"] = MARKUP
     page.route("**/explain", lambda route: route.fulfill(json=reply | {"attention": [[[[1]]]]}))
     visit(page, server)[0].fill("네")
     page.locator("summary").click()
@@ -123,6 +126,7 @@ def test_markup_in_a_subword_stays_text(page, server):
     for part in ("#source-pieces", "#target-pieces", "#reading"):
         expect(page.locator(part)).to_contain_text(MARKUP)
     assert page.locator("body script, main img").count() == 0
+    expect(page.locator("#differs")).to_be_visible()  # it is not what /translate gave
 
 
 def test_a_slow_answer_to_older_text_is_not_shown(page, start, echoes):

@@ -92,6 +92,7 @@ class Explain:
         explain = self.model.explainer.explain
         return [
             Explained(
+                translated_text=found.text,
                 source_pieces=list(found.source_pieces),
                 target_pieces=list(found.target_pieces),
                 probabilities=list(found.probabilities),

@@ -124,6 +124,7 @@ class Translated(Reply):
 
 
 class Explained(Reply):
+    translated_text: str = Field(description="The PyTorch engine's translation.")
     source_pieces: list[str]
     target_pieces: list[str]
     probabilities: list[float] = Field(description="One for each target piece.")

@@ -17,6 +17,11 @@ export class Asker {
     Object.assign(this, { route, question, show });
   }
 
+  /** The answer, if it is to the question as it stands now. */
+  get current() {
+    return this.#answered === JSON.stringify(this.question()) ? this.answer : null;
+  }
+
   ask(delay = 0) {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#send(), delay);

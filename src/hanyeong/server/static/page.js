@@ -76,6 +76,7 @@ function showTranslation() {
   $("clear").disabled = !count;
   $("count").textContent = [count, info.characterLimit].map((n) => n.toLocaleString()).join(" / ");
   $("count").classList.toggle("over", over);
+  showWhetherTheyDiffer();
 }
 
 function showExplanation() {
@@ -87,6 +88,13 @@ function showExplanation() {
   else if (!answer) status = sayFailure(failure) || say("insideLoading");
   write($("inside-status"), status);
   showAttention(status ? null : answer);
+  showWhetherTheyDiffer();
+}
+
+/** Where two translations are nearly as likely, the fast engine may choose the other one. */
+function showWhetherTheyDiffer() {
+  const [whole, part] = [translation, explanation].map((asker) => asker.current?.translatedText);
+  $("differs").hidden = !whole || !part || whole.includes(part);
 }
 
 function sayFailure(failure) {

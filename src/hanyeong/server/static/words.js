@@ -34,6 +34,10 @@ const WORDS = {
   insideEmpty: ["Type a sentence above to see it here.", "위에 문장을 입력하면 여기에 나타납니다."],
   insideLoading: ["Loading. The first time takes a few seconds.", "불러오는 중입니다. 처음에는 몇 초 걸립니다."],
   insideLong: ["This sentence is over the {0} characters that can be shown.", "문장이 너무 깁니다. {0}자까지 볼 수 있습니다."],
+  differs: [
+    "This view runs the model at full precision, and it chose other words than above.",
+    "이 화면은 모델을 원래 정밀도로 실행한 결과여서 위의 번역과 조금 다릅니다.",
+  ],
   read: ["What the model read", "모델이 읽은 서브워드"],
   written: ["What it wrote, and how surely", "모델이 쓴 서브워드와 확률"],
   choose: [
