@@ -197,7 +197,9 @@ def main(arguments: list[str] | None = None) -> int:
         parser.error("the notebooks would quote your corpus. Unset HANYEONG_CORPUS, or add --check")
 
     orphans = [p for each in LANGUAGES for p in HERE.glob(f"{each}/[0-9]*") if p.stem not in names]
-    problems = [f"{path.parent.name}/{path.name} has no source. Delete it." for path in orphans]
+    for path in orphans:
+        print(f"{path.parent.name}/{path.name} has no source. Delete it.", file=sys.stderr)
+    failed = bool(orphans)
     # The course runs on a copy, so that it neither reuses nor disturbs a reader's work folder.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         scratch = Path(temporary).resolve()
@@ -210,10 +212,9 @@ def main(arguments: list[str] | None = None) -> int:
                 try:
                     build(name, names, scratch, check=options.check)
                 except BuildError as error:
-                    problems.append(f"{name}: {error}")
-    for problem in problems:
-        print(problem, file=sys.stderr)
-    return bool(problems)
+                    print(f"{name}: {error}", file=sys.stderr)
+                    failed = True
+    return int(failed)
 
 
 if __name__ == "__main__":
