@@ -73,7 +73,7 @@ def styles(translator, sources):
 
 
 def growth(translator, sources):
-    """Every sentence of a line is distinct. A file's lines differ in a URL, which is not searched."""
+    """A line's sentences are all distinct. A file's lines differ only in a URL."""
     header("Input", "Seconds", "Memory")
     line = " ".join(f"{n} {text}" for n, text in zip(range(20_000), itertools.cycle(sources)))
     files = {f"A line of {size:,} bytes": [line.encode()[:size]] for size in (10**5, 10**6)}

@@ -68,7 +68,7 @@ class Settings:
     label_smoothing: float = 0.1
     clip_norm: float = 1.0
     precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
-    slot_share: float = 0.2  # of the pairs get slots, where they have a span to put one in
+    slot_share: float = 0.35  # of the pairs get slots, where they have a span to put one in
     style_share: float = 0.5  # of the Korean targets are tagged with their speech level
     validations: int = 6
     valid_pairs: int = 1000
@@ -131,7 +131,7 @@ def requested_settings(
 ) -> dict[str, Any]:
     """What the user fixed, checked and typed: the preset, under the file, under the overrides."""
     if preset not in PRESETS:
-        raise SettingsError(f"There is no preset {preset!r}. Choose {' or '.join(PRESETS)}.")
+        raise SettingsError(f"There is no preset {preset!r}. Choose {', '.join(PRESETS)}.")
     from_file = _read_toml(file) if file else {}
     given = {**PRESETS[preset], **from_file, **overrides}
     return {key: _checked(key, value) for key, value in given.items()}

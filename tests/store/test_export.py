@@ -11,10 +11,9 @@ from helpers import PAIRS, PAPER, messages, random_model, run, snapshot
 import hanyeong
 from hanyeong.config import PRESETS, Settings, build
 from hanyeong.errors import ModelError, SettingsError
+from hanyeong.store.exporting import FORMATS, refusals, transformers_files
 from hanyeong.store.exporting import ctranslate2 as export_ctranslate2
 from hanyeong.store.exporting import transformers as export_transformers
-from hanyeong.store.exporting import transformers_files
-from hanyeong.store.exporting import FORMATS, refusals
 from hanyeong.store.folder import ModelFolder
 from hanyeong.store.weights import load_model, serialize
 from hanyeong.text.tokenizer import EOS, SOS, Tokenizer

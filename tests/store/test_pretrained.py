@@ -90,7 +90,7 @@ def test_import_fine_tuning_and_export_agree_with_transformers(kind, built, tmp_
 
     corpus, settings = write_tsv(tmp_path / "pairs.tsv", PAIRS), {"validations": 1}
     held_out = write_tsv(tmp_path / "held-out.tsv", [("비.", "Rain.")])
-    settings |= {"learning_rate": 0.01, "warmup": 0}
+    settings |= {"learning_rate": 0.01, "warmup": 0, "dropout": 0}
     options = {"base": path, "valid": held_out, "test": held_out, "steps": 4, "settings": settings}
     tuned = ModelFolder.open(hanyeong.train(corpus, tmp_path / "tuned", **options).folder)
     assert tuned.run["base"]["name"] == kind

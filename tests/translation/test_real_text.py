@@ -29,7 +29,9 @@ class Scripted:
         self.asked += texts
         answers = ([a] if isinstance(a := self.script(text), str) else a for text in texts)
         return [
-            [Hypothesis(self.tokenizer.encode(a), -1.0 - n, True) for n, a in enumerate(each)]
+            [Hypothesis(self.tokenizer.encode(a), -1.0 - n, True) for n, a in enumerate(each)][
+                :beam
+            ]
             for each in answers
         ]
 
@@ -69,6 +71,11 @@ def test_every_sentence_is_translated_and_the_layout_stays(real):
 def test_three_sentences_reach_the_model_one_by_one(scripted):
     translator = scripted(lambda text: f"<{len(text)}>")
     assert translator.translate("비가 온다. 우산이 없다. 택시를 타자.").text == "<6> <7> <7>"
+
+
+def test_an_english_sentence_in_a_korean_line_stays(real):
+    result = real.translate("비가 와요. (Reported by Kim in 38944.)")
+    assert (result.text, result.warnings) == ("It is raining. (Reported by Kim in 38944.)", ())
 
 
 def test_400_clauses_are_translated_in_parts_and_none_is_cut(scripted):
@@ -144,6 +151,13 @@ def test_lost_repeated_and_invented_slots_are_repaired_with_warnings(scripted):
 def test_a_hypothesis_with_every_slot_beats_a_likelier_one_without(scripted):
     result = scripted(lambda _: ["Please look.", f"Look at {A}."]).translate("`a  b`를 보세요.")
     assert (result.text, result.score, result.warnings) == ("Look at `a  b`.", -2.0, ())
+
+
+def test_a_wider_beam_is_tried_before_any_repair_unless_the_search_is_greedy(scripted):
+    translator = scripted(lambda _: ["Please look."] * 20 + [f"Look at {A}."])
+    result = translator.translate("%s를 보세요.")
+    assert (result.text, result.warnings) == ("Look at %s.", ())
+    assert codes(translator.translate("%s를 보세요.", beam=1)) == ["literal"]
 
 
 def test_more_literals_than_slots_all_come_through(scripted):

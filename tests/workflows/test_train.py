@@ -198,7 +198,7 @@ def test_the_seed_decides_and_the_callers_random_state_does_not(corpus, tmp_path
         ({"valid": "absent.tsv"}, "absent.tsv"),
         ({"config": "absent.toml"}, "absent.toml"),
         ({"base": "absent"}, "absent does not exist"),
-        ({"preset": "clasic"}, "auto or classic"),
+        ({"preset": "clasic"}, "auto, portable, classic"),
         ({"direction": "ko-ja"}, "ko-en or en-ko"),
         ({"device": "tpu"}, "no device 'tpu'"),
         ({"settings": {"widht": 8}}, "Did you mean width"),

@@ -25,7 +25,7 @@ SHAPES = [
     (512, 6, 4),
 ]
 # Nominal rates of useful arithmetic. Nothing is timed, so the same command makes the same choice.
-FLOPS = {"cpu": 45e9, "mps": 1e12, "cuda": 15e12}  # of a core, or of a GPU
+FLOPS = {"cpu": 35e9, "mps": 1e12, "cuda": 15e12}  # of a core, or of a GPU
 FASTEST_GPU_STEP = 0.03  # seconds: launching the kernels takes this long, however small they are
 DEFAULT_MINUTES = {"cpu": [1, 2, 5, 10, 20, 30, 60], "gpu": [1, 2, 5, 10, 20, 30, 60, 120, 240]}
 DEFAULT_EPOCHS = 10
@@ -103,7 +103,11 @@ class Plan:
 
     @property
     def affordable(self) -> bool:
-        learnable = self.tokens >= 1.5 * self.parameters * math.sqrt(self.parameters / 1.7e6)
+        # Judged with its full vocabulary, or a smaller corpus could get a larger model.
+        shape = self.shape
+        vocab = max(shape.target_vocab, _full_vocab(shape.width, shape.shared_vocab))
+        full = replace(self, shape=replace(shape, source_vocab=vocab, target_vocab=vocab))
+        learnable = full.tokens >= 2.5 * full.parameters * math.sqrt(full.parameters / 1.7e6)
         fed = self.parameters <= max(6 * self.work.tokens, 1.6e6)
         # A budget of steps or epochs puts no price on size, but a CPU does.
         unpriced = self.budget.unit != "seconds" and self.work.device == "cpu"
@@ -136,8 +140,8 @@ def _sized(
     head_sizes = [size for size in range(2, min(width, 256) + 1, 2) if width % size == 0] or [width]
     head_size = min(head_sizes, key=lambda size: abs(size - (32 if width < 256 else 64)))
     # A wider model affords more subwords, if the corpus has enough examples of each.
-    vocab = _rounded(min(32 * width * max(width / 256, 1), 8 * work.tokens**0.5), 500, 2000)
     shared = fixed.get("shared_vocab", work.copying >= MUCH_COPYING)
+    vocab = min(_full_vocab(width, shared), _rounded(8 * work.tokens**0.5, 500, 2000))
     values = {
         "shared_vocab": shared,
         "output_bias": shared,
@@ -162,6 +166,10 @@ def _sized(
     return plan
 
 
+def _full_vocab(width: int, shared: bool) -> int:
+    return _rounded((42 if shared else 32) * width * max(width / 256, 1), 500, 2000)
+
+
 def _tuning(plan: Plan, fine_tuning: bool) -> dict[str, Any]:
     work, budget, batch = plan.work, plan.budget, plan.batch_tokens
     # A wider model and a longer run both want smaller steps. So does one with knowledge to keep.
@@ -176,7 +184,7 @@ def _tuning(plan: Plan, fine_tuning: bool) -> dict[str, Any]:
     values = {
         "learning_rate": float(f"{rate / (2 if fine_tuning else 1):.2g}"),
         "batch_parts": workers * math.ceil(batch / workers / largest_part),
-        "dropout": sum(plan.epochs > limit for limit in (5, 10, 20)) / 10,
+        "dropout": sum(plan.epochs > limit for limit in (7, 12, 20)) / 10,
         "validations": validations,
     }
     if plan.settings.schedule == "classic":  # there the rate is a factor of the paper's formula

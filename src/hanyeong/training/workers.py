@@ -77,7 +77,7 @@ class Threads(Worker):
         for grads in others:  # in a fixed order, so that rounding does not depend on timing
             torch._foreach_add_(total, grads)
         for parameter, grad in zip(self._parameters, total, strict=True):
-            parameter.grad = grad
+            parameter.grad = grad.contiguous()  # the fused optimizer ignores strides
         return torch.stack(losses).sum()
 
     def map(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Result]:

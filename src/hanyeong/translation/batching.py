@@ -1,6 +1,5 @@
 """Many sentences through an engine: like lengths together, and a batch on every core."""
 
-import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,12 +9,14 @@ from hanyeong.translation.results import Hypothesis
 TOKENS_EACH = 32  # a batch of longer sentences has fewer of them, so that its memory is bounded
 
 
-def batches(lengths: Sequence[int], size: int) -> Iterator[list[int]]:
+def batches(lengths: Sequence[int], size: int, workers: int = 1) -> Iterator[list[int]]:
     """Indices, longest first, so that the batches that finish a window are the quick ones."""
     order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
-    start = 0
+    start, tokens = 0, size * TOKENS_EACH
+    if workers > 1:  # a few sentences still give each worker its share
+        tokens = min(tokens, sum(lengths) * 5 // (4 * workers))
     while start < len(order):
-        count = max(min(size, size * TOKENS_EACH // lengths[order[start]]), 1)
+        count = max(min(size, tokens // lengths[order[start]]), 1)
         yield order[start : start + count]
         start += count
 
@@ -37,8 +38,7 @@ def search_all(
         )
         return dict(zip(batch, found, strict=True))
 
-    size = min(batch_size, math.ceil(len(sources) / engine.workers))
-    groups = list(batches([len(source) for source in sources], size))
+    groups = list(batches([len(source) for source in sources], batch_size, engine.workers))
     if min(engine.workers, len(groups)) <= 1:
         yield from map(search, groups)
         return

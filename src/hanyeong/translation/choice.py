@@ -19,6 +19,7 @@ _AT_LIMIT = Notice("length-limit", "The translation ran into its length limit.",
 class Choice(NamedTuple):
     ranked: list[Alternative]
     warnings: list[Notice]  # about the first
+    obeys: bool  # it has every stand-in once, and no other speech level than was asked for
 
 
 class _Candidate(NamedTuple):
@@ -56,4 +57,6 @@ def choose(
         candidates += map(judge, hypotheses[1:])
         candidates.sort(key=lambda candidate: candidate.faults)  # equals keep their order
     ranked = [candidate.translation for candidate in candidates[:n_best]]
-    return Choice(ranked, [_IN_PARTS] * part.cut + candidates[0].warnings)
+    (slips, _, _), _, warnings = candidates[0]
+    obeys = not slips and all(warning.code != "style" for warning in warnings)
+    return Choice(ranked, [_IN_PARTS] * part.cut + warnings, obeys)

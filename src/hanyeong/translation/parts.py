@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from hanyeong.text.literals import find_literals
 from hanyeong.text.marks import TAGS
 from hanyeong.text.parts import LINE_END
-from hanyeong.text.scripts import LETTER
+from hanyeong.text.scripts import HANGUL, LETTER, language_of
 from hanyeong.text.sentences import split_sentences
 from hanyeong.text.tokenizer import Tokenizer
 from hanyeong.translation.glossary import Glossary
@@ -30,6 +30,7 @@ class Part:
 @dataclass(frozen=True)
 class Splitter:
     tokenizer: Tokenizer
+    korean: bool  # the source language
     max_length: int
     has_slots: bool
     glossary: Glossary | None = None
@@ -40,8 +41,12 @@ class Splitter:
             if not (self.glossary or LETTER.search(line)):
                 yield line
                 continue
-            for index, piece in enumerate(split_sentences(_composed(line))):
-                yield from [piece] if index % 2 else self._sentence(piece)
+            pieces = split_sentences(unicodedata.normalize("NFC", line))
+            # Korean text quotes whole English sentences, which need no translating.
+            quoting = self.korean and len(pieces) > 1 and HANGUL.search(line)
+            for index, piece in enumerate(pieces):
+                stays = index % 2 or (quoting and language_of(piece) == "en")
+                yield from [piece] if stays else self._sentence(piece)
 
     def _sentence(self, text: str) -> Iterator[Part | str]:
         before, sentence, after = _peel(text)
@@ -88,10 +93,6 @@ class Splitter:
 
 def _is_latin(text: str) -> bool:
     return all(letter.isascii() for letter in LETTER.findall(text))
-
-
-def _composed(line: str) -> str:
-    return unicodedata.normalize("NFC", line)
 
 
 def _peel(text: str) -> tuple[str, str, str]:

@@ -24,6 +24,7 @@ from hanyeong.translation.parts import Part, Splitter
 from hanyeong.translation.results import Alternative, Translation
 
 BEAM, BATCH_SIZE = 4, 64
+WIDER_BEAMS = (16, 64)
 ENOUGH_SLOTS, ENOUGH_TAGS = 200, 50  # training pairs, for a model to have learned what they mean
 
 Terms = Sources | Mapping[str, str] | Glossary
@@ -54,7 +55,10 @@ class Translator:
         self._engine = engine
         self._length_penalty: float = folder.run.get("length_penalty", 1.0)
         self._splitter = Splitter(
-            self._source, folder.settings.max_length, seen.get("slots", 0) >= ENOUGH_SLOTS
+            self._source,
+            korean=self.direction == "ko-en",
+            max_length=folder.settings.max_length,
+            has_slots=seen.get("slots", 0) >= ENOUGH_SLOTS,
         )
 
     @classmethod
@@ -149,11 +153,27 @@ class Translator:
         return results[0] if isinstance(text, str) else results
 
     def _all(self, options: _Options, texts: list[str]) -> list[Translation]:
-        layouts = {text: list(options.splitter.split(text)) for text in dict.fromkeys(texts)}
+        splitter = options.splitter
+        layouts = {text: list(splitter.split(text)) for text in dict.fromkeys(texts)}
+        parts = (piece for layout in layouts.values() for piece in layout)
+        chosen = self._search(options, [part for part in parts if isinstance(part, Part)])
+        # A model that knows slots or tags usually has an obedient hypothesis further down.
+        trained = splitter.has_slots or splitter.style
+        for beam in (wider for wider in WIDER_BEAMS if trained and 1 < options.beam < wider):
+            size = max(options.batch_size * options.beam // beam, 1)
+            again = replace(options, beam=beam, batch_size=size, progress=ignore)
+            found = self._search(again, [p for p, choice in chosen.items() if not choice.obeys])
+            chosen |= {part: choice for part, choice in found.items() if choice.obeys}
+        results = {text: _join(text, layout, chosen) for text, layout in layouts.items()}
+        return [results[text] for text in texts]
+
+    def _search(self, options: _Options, parts: list[Part]) -> dict[Part, Choice]:
+        if not parts:
+            return {}
         # Parts that differ only in their literals look the same to the model, and share a search.
-        sharing: dict[str, dict[Part, None]] = {}
-        for part in (p for layout in layouts.values() for p in layout if isinstance(p, Part)):
-            sharing.setdefault(part.given, {})[part] = None
+        sharing: dict[str, list[Part]] = {}
+        for part in dict.fromkeys(parts):
+            sharing.setdefault(part.given, []).append(part)
         groups, encoded = list(sharing.values()), self._source.encode_batch(list(sharing))
         most, style = 2 * options.splitter.max_length, options.splitter.style
         chosen: dict[Part, Choice] = {}
@@ -176,8 +196,7 @@ class Translator:
                     chosen[part].warnings.extend(notices)
             done += len(found)
             options.progress(Progress("Translating", done, len(groups)))
-        results = {text: _join(text, layout, chosen) for text, layout in layouts.items()}
-        return [results[text] for text in texts]
+        return chosen
 
 
 def glossary_of(terms: Terms | None, direction: Direction, progress: Listener) -> Glossary | None:

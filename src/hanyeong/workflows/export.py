@@ -52,7 +52,7 @@ def export(model: StrPath, output: StrPath, *, format: str, progress: Listener =
         progress(Progress("Exporting", 0, 2))
         from hanyeong.workflows.export_check import check  # late, since torch takes seconds
 
-        written = import_module(f"hanyeong.store.export_{format}").Export(folder, draft)
+        written = import_module(f"hanyeong.store.exporting.{format}").Export(folder, draft)
         progress(Progress("Exporting", 1, 2, "checking"))
         difference = check(folder, written, sentences)
         (draft / CARD).write_text(_readme(folder, format, written), encoding="utf-8")

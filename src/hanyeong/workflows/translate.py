@@ -58,12 +58,15 @@ def write_translation(
     glossary = glossary_of(options["glossary"], translator.direction, progress)
     options = options | {"glossary": glossary}  # read once, not for each window
     translator.translate([], **options)  # a bad option is refused before any input is awaited
-    translate = partial(translator.translate, **options)
+
+    def translate(texts: list[str], progress: Listener = ignore) -> list[Translation]:
+        return translator.translate(texts, **options, progress=progress)
+
     if suffix in TABLES:
         assert isinstance(source, Path) and isinstance(output, Path)
         languages = translator.direction[:2], translator.direction[3:]
-        translate = partial(translate, progress=progress)
-        for warning in translate_column(source, output, column, translate, languages):
+        shown = partial(translate, progress=progress)
+        for warning in translate_column(source, output, column, shown, languages):
             progress(warning)
         return
     with user_output(output) if isinstance(output, Path) else nullcontext(output) as out:

@@ -118,12 +118,12 @@ def _write_data(folder: ModelFolder, split: Split, request: Request) -> ModelFol
             for pair in pairs:
                 write(pair)
     remember(folder.path, split.train)
-    pairs: Iterable[Pair] = split.train
+    training: Iterable[Pair] = split.train
     tokenizers, marker = folder.tokenizers(), None
     if tokenizers[0].has_marks:
         marker = Marker(list(split.sample(NOUN_SAMPLE)), folder.direction, folder.settings)
-        pairs = map(marker, pairs)
-    for done in TokenPairs.write(data, map(folder.oriented, pairs), tokenizers, limit):
+        training = map(marker, training)
+    for done in TokenPairs.write(data, map(folder.oriented, training), tokenizers, limit):
         progress(Progress("Encoding", done, split.train_count))
     tokens = TokenPairs.open(data)
     over = f"over max_length, {limit} tokens"

@@ -119,7 +119,7 @@ class _Job:
         if state.skipped:
             message = f"{state.skipped:,} steps were skipped because their loss was not finite."
             self.progress(Notice("skipped-steps", message, warning=True))
-        penalty = fit_length_penalty(self.prepared, str(self.device), self.clock.seconds_left() / 4)
+        penalty = fit_length_penalty(self.prepared, str(self.device), self.clock.seconds_left() / 3)
         self.folder = self.folder.updated(length_penalty=penalty)
         test = self._test(self.folder, self.clock.seconds_left() - LEAVING_SECONDS)
         self.clock.tick()
