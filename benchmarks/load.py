@@ -2,9 +2,9 @@
 
     python benchmarks/load.py MODEL CORPUS_FILE
 
-CORPUS_FILE is a TSV of Korean and English. Each request is one of its sentences with a placeholder
-of its own, such as {r17}, by which the answer is matched. The server without batching is the same
-command with --batch-size 1. It is slow, so it gets fewer rounds of the same sentences.
+CORPUS_FILE is a TSV of Korean and English. Each request is one of its sentences, and a second line
+such as {r17}, by which the answer is matched. The server without batching is the same command
+with --batch-size 1. It is slow, so it gets fewer rounds of the same sentences.
 The clients share the machine with the server, so they are bare keep-alive connections.
 """
 
@@ -94,7 +94,7 @@ async def load(server, pairs, clients, requests):
         async with connection(port) as call:
             for number in numbers:
                 mark = f"{{r{number}}}"
-                q = f"{mark} {sentences[number % len(sentences)]}"
+                q = f"{sentences[number % len(sentences)]}\n{mark}"
                 status, reply, milliseconds = await call("/translate", {"q": q, **languages})
                 outcome.statuses[status] += 1
                 if status == 200:

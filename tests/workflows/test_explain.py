@@ -50,6 +50,11 @@ def test_it_explains_what_translate_writes(trained, explainer, text, beam):
     assert json.loads(json.dumps(asdict(found)))["cross"] == found.cross
 
 
+def test_a_sentence_that_is_searched_again_for_its_slots_is_explained(deep):
+    found = Explainer(deep).explain("See %s and {x}.")  # this model has not learned to place them
+    assert "literal" in [warning.code for warning in found.warnings]
+
+
 def test_the_pieces_spell_the_sentences(explainer):
     found = explainer.explain("비가 와요. 우산 있어요?")
     assert "".join(found.source_pieces) == "[SOS]▁비가▁와요.[EOS]"

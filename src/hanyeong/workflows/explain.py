@@ -86,7 +86,7 @@ class Explainer:
 
 
 class _Witness(TorchEngine):
-    """An engine for one search, which remembers what it read and what it found."""
+    """An engine for one sentence, which remembers what it read and all that it found."""
 
     def __init__(self, model: Transformer) -> None:
         super().__init__(model)
@@ -96,10 +96,11 @@ class _Witness(TorchEngine):
     def search(
         self, sources: Sequence[list[int]], limits: Sequence[int], beam: int, penalty: float
     ) -> list[list[Hypothesis]]:
-        if self.source or len(sources) > 1 or len(sources[0]) > MOST_TOKENS:
+        several = len(sources) > 1 or self.source not in ([], sources[0])
+        if several or len(sources[0]) > MOST_TOKENS:
             raise SettingsError(_TOO_LONG)
         found = super().search(sources, limits, beam, penalty)
-        self.source, self.hypotheses = sources[0], found[0]
+        self.source, self.hypotheses = sources[0], self.hypotheses + found[0]
         return found
 
 
