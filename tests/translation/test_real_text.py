@@ -119,7 +119,7 @@ def test_literals_go_where_the_model_puts_their_stand_ins(scripted, slots, names
 @pytest.mark.parametrize(
     ("source", "given"),
     [
-        ("os.path와 MAX_SIZE, KeyError, utf8은 Python 3.5다", "{}와 {}, {}, {}은 Python 3.5다"),
+        ("os.path와 MAX_SIZE, KeyError, Najera는 the Zoë 3.5다", "{}와 {}, {}, {}는 the Zoë 3.5다"),
         ("Call run() on os.path, e.g. from YouTube", "Call {} on {}, e.g. from YouTube"),
     ],
 )

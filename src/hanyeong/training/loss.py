@@ -16,7 +16,7 @@ from hanyeong.model import Transformer, padding_mask
 from hanyeong.text.tokenizer import PAD
 from hanyeong.training.tokens import Ints
 
-CPU_CHUNK, GPU_CHUNK = 2**20, 2**26  # logits held at once; a CPU wants them in its cache
+CPU_CHUNK, GPU_CHUNK = 2**18, 2**26  # logits held at once; a CPU wants them in its cache
 NEVER = -30.0  # the output bias of a token that no training target has
 
 

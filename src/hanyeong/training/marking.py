@@ -16,10 +16,11 @@ from itertools import product
 from hanyeong.config import Direction, Settings
 from hanyeong.corpus import Pair
 from hanyeong.text.endings import speech_level
-from hanyeong.text.identifiers import find_identifiers
+from hanyeong.text.identifiers import identifier_finder
 from hanyeong.text.literals import find_literals
 from hanyeong.text.marks import SLOTS, TAGS
 from hanyeong.text.particles import split_particle
+from hanyeong.text.tokenizer import Tokenizer
 
 _LATIN_WORD = re.compile(r"\w+(?:[./-]\w+)*(?:\(\))?", re.ASCII)
 _HANGUL_WORD = re.compile("[가-힣]+")
@@ -30,7 +31,10 @@ Span = tuple[int, int]
 
 
 class Marker:
-    def __init__(self, sample: list[Pair], direction: Direction, settings: Settings) -> None:
+    def __init__(
+        self, sample: list[Pair], direction: Direction, settings: Settings, source: Tokenizer
+    ) -> None:
+        self._find_identifiers = identifier_finder(source)
         self.seen: Counter[str] = Counter()  # pairs with "slots", and with each level's tag
         self._settings, self._to_korean = settings, direction == "en-ko"
         self._nouns = noun_translations(sample) if settings.slot_share else {}
@@ -64,7 +68,7 @@ class Marker:
         """What the translator would hide of the source, where the target has it as often."""
         source, target = pair[::-1] if self._to_korean else pair
         places = defaultdict(list)
-        for start, end in [*find_literals(source), *find_identifiers(source)]:
+        for start, end in [*find_literals(source), *self._find_identifiers(source)]:
             places[source[start:end]].append((start, end))
         for text, spans in places.items():
             copies = _copies(text, target)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from hanyeong.text.identifiers import Finder
 from hanyeong.text.literals import find_literals
 from hanyeong.text.marks import TAGS
 from hanyeong.text.parts import LINE_END
@@ -30,6 +31,7 @@ class Part:
 @dataclass(frozen=True)
 class Splitter:
     tokenizer: Tokenizer
+    find_identifiers: Finder
     korean: bool  # the source language
     max_length: int
     has_slots: bool
@@ -51,7 +53,7 @@ class Splitter:
     def _sentence(self, text: str) -> Iterator[Part | str]:
         before, sentence, after = _peel(text)
         template = Template.of(sentence, self.glossary)
-        template = template.hiding_identifiers() if self.has_slots else template
+        template = template.hiding(self.find_identifiers) if self.has_slots else template
         if not LETTER.search(template.text):
             has_terms = any(fill.kind == "term" for fill in template.fills)
             yield before + template.filled() + after if has_terms else text

@@ -11,7 +11,7 @@ from itertools import count, islice
 from typing import NamedTuple, Self
 
 from hanyeong.events import Notice
-from hanyeong.text.identifiers import find_identifiers
+from hanyeong.text.identifiers import Finder
 from hanyeong.text.literals import find_literals
 from hanyeong.text.marks import MARK, SLOTS
 from hanyeong.text.normalize import normalize
@@ -46,8 +46,8 @@ class Template:
         terms = glossary.find(template.text) if glossary else []
         return template._punched([(a, b, Fill(term, "term")) for a, b, term in terms])
 
-    def hiding_identifiers(self) -> Self:
-        """As far as the slots go. A model could spell these out, but it would make slips."""
+    def hiding(self, find_identifiers: Finder) -> Self:
+        """With holes for identifiers too, as far as the slots go."""
         spans = find_identifiers(self.text)[: max(len(SLOTS) - len(self.fills), 0)]
         return self._punched([(a, b, Fill(self.text[a:b], "literal")) for a, b in spans])
 

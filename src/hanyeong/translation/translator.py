@@ -14,6 +14,7 @@ from hanyeong.events import Listener, Notice, Progress, ignore
 from hanyeong.files import StrPath
 from hanyeong.store.folder import ModelFolder
 from hanyeong.text.endings import LEVELS
+from hanyeong.text.identifiers import identifier_finder
 from hanyeong.text.tokenizer import EOS, UNK
 from hanyeong.translation.batching import search_all
 from hanyeong.translation.choice import Choice, choose
@@ -56,6 +57,7 @@ class Translator:
         self._length_penalty: float = folder.run.get("length_penalty", 1.0)
         self._splitter = Splitter(
             self._source,
+            identifier_finder(self._source),
             korean=self.direction == "ko-en",
             max_length=folder.settings.max_length,
             has_slots=seen.get("slots", 0) >= ENOUGH_SLOTS,

@@ -121,7 +121,8 @@ def _write_data(folder: ModelFolder, split: Split, request: Request) -> ModelFol
     training: Iterable[Pair] = split.train
     tokenizers, marker = folder.tokenizers(), None
     if tokenizers[0].has_marks:
-        marker = Marker(list(split.sample(NOUN_SAMPLE)), folder.direction, folder.settings)
+        sample = list(split.sample(NOUN_SAMPLE))
+        marker = Marker(sample, folder.direction, folder.settings, tokenizers[0])
         training = map(marker, training)
     for done in TokenPairs.write(data, map(folder.oriented, training), tokenizers, limit):
         progress(Progress("Encoding", done, split.train_count))

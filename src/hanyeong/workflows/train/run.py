@@ -32,7 +32,7 @@ from hanyeong.workflows.train.reporting import Reporter
 from hanyeong.workflows.train.request import Request, TrainResult
 from hanyeong.workflows.train.scoring import fit_length_penalty, score_in_time, stored
 
-LEAVING_SECONDS = 1.5  # for the last files, and for Python to start and to end
+LEAVING_SECONDS = 3.0  # for the scores and the report, and for Python to start and to end
 
 
 def run(request: Request) -> TrainResult:
