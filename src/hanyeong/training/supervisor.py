@@ -16,7 +16,7 @@ from hanyeong.training.validation import Validator
 
 MOST_SKIPPED_IN_A_ROW = 10
 WINDOW = 20  # steps behind each reported loss and speed; a GPU's losses are read this often
-BEAM_COST = 1.6  # the time that testing takes, over that of validating on as much text
+BEAM_COST = 2.0  # the time that testing takes, over that of validating on as much text
 ENDING_SECONDS = 4.0  # for saving, scoring and leaving Python
 
 

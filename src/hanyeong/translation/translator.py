@@ -42,6 +42,7 @@ class _Options:
     length_penalty: float
     batch_size: int
     progress: Listener
+    task: str = "Translating"
 
 
 class Translator:
@@ -163,7 +164,7 @@ class Translator:
         trained = splitter.has_slots or splitter.style
         for beam in (wider for wider in WIDER_BEAMS if trained and 1 < options.beam < wider):
             size = max(options.batch_size * options.beam // beam, 1)
-            again = replace(options, beam=beam, batch_size=size, progress=ignore)
+            again = replace(options, beam=beam, batch_size=size, task=f"Trying a beam of {beam}")
             found = self._search(again, [p for p, choice in chosen.items() if not choice.obeys])
             chosen |= {part: choice for part, choice in found.items() if choice.obeys}
         results = {text: _join(text, layout, chosen) for text, layout in layouts.items()}
@@ -180,7 +181,7 @@ class Translator:
         most, style = 2 * options.splitter.max_length, options.splitter.style
         chosen: dict[Part, Choice] = {}
         done = 0
-        options.progress(Progress("Translating", done, len(groups)))
+        options.progress(Progress(options.task, done, len(groups)))
         for found in search_all(
             self._engine,
             [[*self._source.start, *ids, EOS] for ids in encoded],
@@ -197,7 +198,7 @@ class Translator:
                     )
                     chosen[part].warnings.extend(notices)
             done += len(found)
-            options.progress(Progress("Translating", done, len(groups)))
+            options.progress(Progress(options.task, done, len(groups)))
         return chosen
 
 

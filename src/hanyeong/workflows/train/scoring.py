@@ -2,12 +2,13 @@
 
 import math
 import time
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
 from hanyeong.evaluation.assessment import Assessment
 from hanyeong.evaluation.metrics import chrf
-from hanyeong.events import Event, Listener, Notice, Progress
+from hanyeong.events import Event, Listener, Notice, Progress, ignore
 from hanyeong.store.folder import DATA, ModelFolder
 from hanyeong.translation.engines import load_engine
 from hanyeong.translation.translator import Translator
@@ -21,18 +22,24 @@ class _OutOfTimeError(Exception):
     pass
 
 
-def score_in_time(
-    folder: ModelFolder, run: Prepared, device: str, seconds: float, progress: Listener
-) -> Assessment | None:
-    """`folder` is the run's own, or the one that it starts from."""
+def _watch(task: str, seconds: float, progress: Listener) -> Listener:
+    """A listener that ends the translating once the time is up."""
     deadline = time.monotonic() + seconds
 
     def watch(event: Event) -> None:
         if isinstance(event, Progress) and event.done != event.total:
             if time.monotonic() > deadline:
                 raise _OutOfTimeError
-            progress(Progress("Testing", event.done, event.total))
+            progress(Progress(task, event.done, event.total))
 
+    return watch
+
+
+def score_in_time(
+    folder: ModelFolder, run: Prepared, device: str, seconds: float, progress: Listener
+) -> Assessment | None:
+    """`folder` is the run's own, or the one that it starts from."""
+    watch = _watch("Testing", seconds, progress)
     # Loading builds the fast engine's files, which are wanted however little time is left.
     translator = Translator(folder, load_engine(folder, "auto", device, progress))
     sources, references = zip(*map(folder.oriented, run.test), strict=True)
@@ -56,17 +63,17 @@ def fit_length_penalty(run: Prepared, device: str, seconds: float) -> float:
     pairs = run.valid[:: math.ceil(len(run.valid) / _PENALTY_PAIRS)]
     if len(pairs) < _PENALTY_PAIRS / 3:
         return _PENALTIES[0]  # so few would choose by chance
-    deadline = time.monotonic() + seconds
+    watch = _watch("Fitting", seconds, ignore)
     translator = Translator.load(run.folder.path, device=device)
     sources, references = zip(*map(run.folder.oriented, pairs), strict=True)
     scores = {_PENALTIES[0]: 0.0}
-    for penalty in _PENALTIES:
-        if time.monotonic() > deadline:
-            break
-        texts = [result.text for result in translator.translate(sources, length_penalty=penalty)]
-        if sum(map(len, texts)) > sum(map(len, references)):
-            break
-        scores[penalty] = chrf(texts, references)
+    with suppress(_OutOfTimeError):
+        for penalty in _PENALTIES:
+            results = translator.translate(sources, length_penalty=penalty, progress=watch)
+            texts = [result.text for result in results]
+            if sum(map(len, texts)) > sum(map(len, references)):
+                break
+            scores[penalty] = chrf(texts, references)
     return max(scores, key=scores.__getitem__)
 
 
