@@ -20,10 +20,8 @@ from hanyeong.model import Transformer
 from hanyeong.text.tokenizer import PAD, Tokenizer
 from hanyeong.training.batches import batches
 from hanyeong.training.cluster import Cluster
-from hanyeong.training.loss import Objective
 from hanyeong.training.setup import learner_for
 from hanyeong.training.tokens import TokenPairs
-from hanyeong.training.workers import cpu_threads
 
 
 def peak_flops():
@@ -87,35 +85,10 @@ def measure(label, pairs, values, steps, peak, pad_to=None):
     row(label, f"{speed:,.0f}", f"{flops / 1e9:.0f}", f"{flops / peak:.0%}")
 
 
-def compiled(pairs, values):
-    """The loss and its gradients on one core, with and without torch.compile."""
-    shape, settings = build(values)
-    objective = Objective(Transformer(shape), settings.label_smoothing)
-    parts = [p for batch in itertools.islice(batches(pairs, settings), 30) for p in batch.parts]
-
-    def seconds():
-        started = time.perf_counter()
-        for part in parts:
-            objective(part.source, part.target).backward()
-        return time.perf_counter() - started
-
-    with cpu_threads(1):
-        eager = min(seconds(), seconds())
-        for layer in [*objective.model.encoder, *objective.model.decoder]:
-            layer.compile(dynamic=True)
-        first, later = seconds(), min(seconds(), seconds())
-    print(f"torch.compile starts in {first - later:.0f} s, then is {eager / later:.2f}x as fast.")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("--compile", action="store_true", help="measure only torch.compile")
-    options = parser.parse_args()
-    corpora = options.corpora
-    if options.compile:
-        values = {"width": 96, "heads": 3, "feed_forward": 288, "batch_parts": 2}
-        return compiled(encoded([corpora / "technical/train.tsv"], values), values)
+    corpora = parser.parse_args().corpora
     cores, peak = torch.get_num_threads(), peak_flops()
     header("Step", "Real target tokens/s", "Useful GFLOP/s", "Share of the peak")
     row("A large matrix product", "", f"{peak / 1e9:.0f}", "100%")
