@@ -73,12 +73,13 @@ def styles(translator, sources):
 
 
 def growth(translator, sources):
-    """A line's sentences are all distinct. A file's lines differ only in a URL."""
+    """A line's sentences are all distinct. A file's lines differ only in a number after them."""
     header("Input", "Seconds", "Memory")
     line = " ".join(f"{n} {text}" for n, text in zip(range(20_000), itertools.cycle(sources)))
     files = {f"A line of {size:,} bytes": [line.encode()[:size]] for size in (10**5, 10**6)}
+    short = sorted((text for text in sources if text.endswith("다.")), key=len)
     for count in (10**5, 10**6):
-        lines = (f"https://example.com/{n} {sources[n % 3]}\n".encode() for n in range(count))
+        lines = (f"{short[n % 3]} {n}\n".encode() for n in range(count))
         files[f"{count:,} lines"] = lines
     with tempfile.TemporaryDirectory() as work:
         for name, chunks in files.items():
