@@ -14,6 +14,7 @@ from hanyeong.store import cache
 from hanyeong.store.folder import WEIGHTS, ModelFolder
 from hanyeong.store.weights import load_model, serialize
 from hanyeong.text.tokenizer import EOS, PAD, SOS, Tokenizer
+from hanyeong.training.workers import cpu_threads
 from hanyeong.translation.batching import TOKENS_EACH, batches
 from hanyeong.translation.engines.fast import FastEngine
 from hanyeong.translation.engines.reference import TorchEngine
@@ -85,6 +86,12 @@ def test_auto_takes_the_fast_engine_if_it_is_installed(trained, monkeypatch):
     assert Translator.load(trained).engine == "torch"
     with pytest.raises(SettingsError, match="pip install ctranslate2"):
         Translator.load(trained, engine="ctranslate2")
+
+
+def test_the_fast_engine_leaves_pytorch_its_cores(trained):
+    with cpu_threads(3):
+        Translator.load(trained, engine="ctranslate2").translate("비가 와요.")
+        assert torch.get_num_threads() == 3
 
 
 def test_auto_falls_back_with_a_warning_if_the_fast_engine_fails(trained, monkeypatch):

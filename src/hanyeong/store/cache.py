@@ -5,8 +5,10 @@ import os
 import tempfile
 import zipfile
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from hanyeong.events import Listener, Progress
 from hanyeong.files import replacing, user_cache
@@ -36,6 +38,15 @@ def engine_files(folder: ModelFolder, quantization: str, progress: Listener) -> 
                 _keep(files, place, outdated=f"{quantization}-*.zip")
                 break
     return files
+
+
+def open_engine(files: dict[str, bytes], **options: Any) -> Any:
+    """A `ctranslate2.Translator`. Loading one sets the calling thread's number of OpenMP threads,
+    which would leave PyTorch with a single core, so another thread does it."""
+    import ctranslate2
+
+    with ThreadPoolExecutor(1) as other:
+        return other.submit(ctranslate2.Translator, "hanyeong", files=files, **options).result()
 
 
 def _key(folder: ModelFolder) -> str:

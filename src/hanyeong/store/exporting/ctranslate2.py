@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-import ctranslate2
 import tokenizers
 
+from hanyeong.store.cache import open_engine
 from hanyeong.store.ctranslate2 import convert
 from hanyeong.store.exporting.tokenizer_files import standalone
 from hanyeong.store.folder import MARIAN_MODELS, ModelFolder
@@ -56,7 +56,7 @@ class Export:
         self.packages = f"ctranslate2 {'sentencepiece' if self._marian else 'tokenizers'}"
         convert(folder, path)
         files = {file.name: file.read_bytes() for file in path.iterdir()}
-        self._translator = ctranslate2.Translator("export", files=files)  # no Hangul in that path
+        self._translator = open_engine(files)
         for tokenizer, spm, bpe in zip(sides, MARIAN_MODELS, _BPE_FILES, strict=True):
             if isinstance(tokenizer, MarianTokenizer):
                 (path / spm).write_bytes(tokenizer.model)

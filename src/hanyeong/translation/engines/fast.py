@@ -4,10 +4,8 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-import ctranslate2
-
 from hanyeong.events import Listener, ignore
-from hanyeong.store.cache import engine_files
+from hanyeong.store.cache import engine_files, open_engine
 from hanyeong.store.folder import ModelFolder
 from hanyeong.text.tokenizer import PAD, SOS
 from hanyeong.translation.results import Hypothesis
@@ -30,9 +28,8 @@ class FastEngine:
         # Small matrices gain nothing from threads, so each core takes a batch of its own.
         threads = 1 if folder.architecture.width < 512 else min(max(cores // 2, 1), 4)
         self.workers = cores // threads
-        self._translator = ctranslate2.Translator(
-            "hanyeong",
-            files=engine_files(folder, precision, progress),
+        self._translator = open_engine(
+            engine_files(folder, precision, progress),
             device=kind,
             device_index=int(index or 0),
             inter_threads=self.workers,
