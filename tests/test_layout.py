@@ -13,7 +13,7 @@ import hanyeong
 ROOT = Path(hanyeong.__file__).parent
 LAYERS = [
     *("__main__", "cli", "server", "__init__", "workflows", "report", "training", "evaluation"),
-    *("translation", "store", "model", "corpus", "text"),
+    *("translation", "documents", "store", "model", "corpus", "text"),
     *("devices", "config", "budget", "files", "events", "errors"),
 ]
 

@@ -9,6 +9,7 @@ from typing import Self, overload
 
 from hanyeong.config import Direction
 from hanyeong.corpus import Sources
+from hanyeong.documents import FORMATS, translate_document
 from hanyeong.errors import SettingsError
 from hanyeong.events import Listener, Notice, Progress, ignore
 from hanyeong.files import StrPath
@@ -18,7 +19,6 @@ from hanyeong.text.identifiers import identifier_finder
 from hanyeong.text.tokenizer import EOS, UNK
 from hanyeong.translation.batching import search_all
 from hanyeong.translation.choice import Choice, choose
-from hanyeong.translation.documents import FORMATS, translate_document
 from hanyeong.translation.engines import Engine, load_engine
 from hanyeong.translation.glossary import Glossary
 from hanyeong.translation.parts import Part, Splitter

@@ -9,12 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from hanyeong.documents import FORMATS, TABLES, translate_column
 from hanyeong.errors import CorpusError, SettingsError
 from hanyeong.events import Listener, Progress, ignore
 from hanyeong.files import StrPath, user_output
 from hanyeong.text.encoding import decode
 from hanyeong.text.streams import arriving_lines
-from hanyeong.translation.documents import FORMATS, TABLES, translate_column
 from hanyeong.translation.results import Translation
 from hanyeong.translation.translator import BATCH_SIZE, BEAM, Terms, Translator, glossary_of
 

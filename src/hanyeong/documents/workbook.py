@@ -15,11 +15,11 @@ from hanyeong.corpus.formats import workbook
 from hanyeong.corpus.formats.table import Row, cell_text
 from hanyeong.corpus.sources.file import File, damaged
 from hanyeong.corpus.writing import SHEET_CELL_LENGTH
+from hanyeong.documents import Translate
+from hanyeong.documents.columns import WINDOW, Target, find_column, translate_cells
 from hanyeong.errors import CorpusError
 from hanyeong.events import Notice
 from hanyeong.files import replacing
-from hanyeong.translation.documents import Translate
-from hanyeong.translation.documents.columns import WINDOW, Target, find_column, translate_cells
 
 # What openpyxl drops, or writes again in its own way, by the folder that holds it in the file.
 _FRAGILE = {

@@ -8,8 +8,8 @@ from html.parser import HTMLParser
 from itertools import pairwise
 from typing import NamedTuple
 
-from hanyeong.translation.documents.pieces import Kind, Part, Piece, Source, Token
-from hanyeong.translation.documents.units import gather
+from hanyeong.documents.pieces import Kind, Part, Piece, Source, Token
+from hanyeong.documents.units import gather
 
 
 def _names(names: str) -> frozenset[str]:

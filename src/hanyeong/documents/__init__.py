@@ -34,7 +34,7 @@ def translate_document(
     text: str, format: str, translate: Translate, *, name: str = "the text"
 ) -> Translation:
     """The document in the other language. Each warning starts with its line in `text`."""
-    from hanyeong.translation.documents.rewriting import rewrite
+    from hanyeong.documents.rewriting import rewrite
 
     if format not in _MODULES:
         raise SettingsError(f"{format!r} is no document format. Choose from {', '.join(_MODULES)}.")

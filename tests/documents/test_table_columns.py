@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
+from hanyeong.documents import delimited, translate_column
 from hanyeong.errors import CorpusError
 from hanyeong.events import Notice
-from hanyeong.translation.documents import delimited, translate_column
 from hanyeong.translation.results import Translation
 
 KNOWN = {"비가 온다.": "It rains, a lot.", "잘 가": "Bye", "수식": "=1+1"}

@@ -11,9 +11,9 @@ from markdown_it.rules_block import StateBlock, reference
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token as Parsed
 
-from hanyeong.translation.documents.html import Elements
-from hanyeong.translation.documents.pieces import Kind, Part, Piece, Source, Token
-from hanyeong.translation.documents.units import gather
+from hanyeong.documents.html import Elements
+from hanyeong.documents.pieces import Kind, Part, Piece, Source, Token
+from hanyeong.documents.units import gather
 
 # What GitHub and site generators add to CommonMark.
 _TEMPLATE = r"\{\{[^{}]*\}\}|\{%[^{}]*%\}"

@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import groupby
 from statistics import fmean
 
+from hanyeong.documents import Translate
+from hanyeong.documents.pieces import Part, Piece, Span, Token, Unit
+from hanyeong.documents.placing import Phrase, place
 from hanyeong.events import Notice
 from hanyeong.text.normalize import normalize
-from hanyeong.translation.documents import Translate
-from hanyeong.translation.documents.pieces import Part, Piece, Span, Token, Unit
-from hanyeong.translation.documents.placing import Phrase, place
 from hanyeong.translation.results import Translation
 
 _EMPTY = Notice("untranslated", "The translation was empty, so the source was kept.", True)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, groupby
 
+from hanyeong.documents.pieces import Part, Piece, Span, Unit, Write
 from hanyeong.errors import CorpusError
 from hanyeong.text.scripts import LETTER
-from hanyeong.translation.documents.pieces import Part, Piece, Span, Unit, Write
 
 _MAX_DEPTH = 24  # each level's phrase is translated again, so deeper tags are not paired
 _PRIVATE_USE = (range(0xE000, 0xF900), range(0xF0000, 0xFFFFE), range(0x100000, 0x10FFFE))

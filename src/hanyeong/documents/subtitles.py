@@ -7,10 +7,10 @@ from functools import partial
 from html import escape, unescape
 from itertools import pairwise
 
+from hanyeong.documents.pieces import Kind, Part, Piece, Source, Token
+from hanyeong.documents.units import gather
 from hanyeong.errors import CorpusError
 from hanyeong.text.parts import LINE_END
-from hanyeong.translation.documents.pieces import Kind, Part, Piece, Source, Token
-from hanyeong.translation.documents.units import gather
 
 _TIMING = re.compile(r"\s*-?\d+:\d[\d:.,]*\s*--?>\s*-?\d+:\d")
 _SPEAKER = (

@@ -12,11 +12,11 @@ from hanyeong.corpus.formats.delimited import SEPARATORS, parse_rows
 from hanyeong.corpus.formats.quoting import is_quoted_tsv
 from hanyeong.corpus.formats.table import SAMPLE_ROWS
 from hanyeong.corpus.sources.file import File
+from hanyeong.documents import Translate
+from hanyeong.documents.columns import WINDOW, find_column, translate_cells
 from hanyeong.errors import CorpusError
 from hanyeong.events import Notice
 from hanyeong.files import replacing
-from hanyeong.translation.documents import Translate
-from hanyeong.translation.documents.columns import WINDOW, find_column, translate_cells
 
 _HINT = re.compile(r"sep=(.)\s*")  # for Excel
 _NUMBER = re.compile(r"[+-][\d.,]+%?")

@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
+from hanyeong.documents import translate_document
 from hanyeong.errors import CorpusError, SettingsError
 from hanyeong.events import Notice
-from hanyeong.translation.documents import translate_document
 from hanyeong.translation.results import Translation
 
 CUE = "1\n00:00:01,000 --> 00:00:02,000\n"
@@ -217,6 +217,6 @@ def test_what_is_not_the_format_is_refused():
 
 
 def test_importing_the_package_loads_no_parser():
-    code = "import sys, hanyeong.translation.documents; "
+    code = "import sys, hanyeong.documents; "
     code += "sys.exit(bool({'torch', 'openpyxl', 'markdown_it'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

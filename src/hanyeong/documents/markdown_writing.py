@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from hanyeong.translation.documents.markdown_inline import INLINE, escape, masked
-from hanyeong.translation.documents.pieces import Token
+from hanyeong.documents.markdown_inline import INLINE, escape, masked
+from hanyeong.documents.pieces import Token
 
 _TAGS = {"em": "em", "strong": "strong", "s": "del"}
 _STARTS_BLOCK = re.compile(r"\A(?:\d+(?=[.)](?: |\Z))|(?=[#>+=:-]|!!!))")

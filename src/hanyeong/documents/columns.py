@@ -15,12 +15,12 @@ from hanyeong.corpus.columns import (
     is_metadata,
 )
 from hanyeong.corpus.formats.table import SAMPLE_ROWS, Row, cell_text
+from hanyeong.documents import Translate
 from hanyeong.errors import CorpusError
 from hanyeong.events import Notice
 from hanyeong.text.normalize import match_key, normalize
 from hanyeong.text.parts import LINE_END
 from hanyeong.text.scripts import LETTER, Language
-from hanyeong.translation.documents import Translate
 
 WINDOW = 2000  # rows that are translated together
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from hanyeong.translation.documents.html import Elements, write_html
-from hanyeong.translation.documents.markdown_inline import BLOCKS, read_inline
-from hanyeong.translation.documents.markdown_writing import write_markdown
-from hanyeong.translation.documents.pieces import Part, Source
-from hanyeong.translation.documents.units import gather
+from hanyeong.documents.html import Elements, write_html
+from hanyeong.documents.markdown_inline import BLOCKS, read_inline
+from hanyeong.documents.markdown_writing import write_markdown
+from hanyeong.documents.pieces import Part, Source
+from hanyeong.documents.units import gather
 
 _FRONT_MATTER = re.compile(
     r"(---|\+\+\+)[ \t]*(?:\r\n?+|\n)(?![\r\n]).*?(?<=[\r\n])(?:\1|\.\.\.)[ \t]*(?=[\r\n]|\Z)", re.S
