@@ -16,6 +16,8 @@ from hanyeong.events import Listener, Notice
 
 Location = Path | str  # a str is a URL or the name of an open corpus
 
+STARTER = Path(__file__).parents[2] / "data" / "starter"
+
 _REMOTE = re.compile(r"https?://|opus:", re.IGNORECASE)
 # What systems and editors leave beside files: .DS_Store, ._a.tsv, ~$a.xlsx.
 _LITTER = re.compile(r"/(\.[^./]|~\$|__MACOSX/)")
@@ -35,6 +37,8 @@ def _locate(source: str) -> Location:
         return source
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's raises on "~$a.xlsx")
     with reading(source):
+        if source == "starter" and not path.exists():
+            return STARTER
         if not (source and path.exists()):
             raise CorpusError(f"{source or repr(source)} does not exist. Check the path.")
         if not (path.is_file() or path.is_dir()):
