@@ -1,14 +1,13 @@
-"""Data and small tools that many tests share. The sentences are model-written."""
+"""Data and small tools that many tests share. The sentences are model-written.
+
+torch takes seconds to import, so only the functions that need it import it.
+"""
 
 import json
 import os
 import subprocess
 import sys
 
-import safetensors.torch
-import torch
-
-from hanyeong.model import Architecture, Transformer
 from hanyeong.text.tokenizer import EOS, SOS
 
 PAIRS = [
@@ -61,6 +60,10 @@ def write_tsv(path, pairs):
 
 def random_model(vocab=20, seed=0, **changes):
     """Every parameter is random, so that no zero bias or unit gain hides a mistake."""
+    import torch
+
+    from hanyeong.model import Architecture, Transformer
+
     torch.manual_seed(seed)
     sizes = {"width": 16, "heads": 4, "feed_forward": 24, "encoder_layers": 2, "decoder_layers": 2}
     model = Transformer(Architecture(source_vocab=vocab, target_vocab=vocab, **sizes | changes))
@@ -71,12 +74,16 @@ def random_model(vocab=20, seed=0, **changes):
 
 def sentences(*lengths, vocab=20):
     """Random token ids, padded."""
+    import torch
+
     rows = [torch.tensor([SOS, *torch.randint(4, vocab, (n,)).tolist(), EOS]) for n in lengths]
     return torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
 
 
 def last_checkpoint(folder):
     """The newest checkpoint's tensors, and its state without what the clock decides."""
+    import safetensors.torch
+
     tensors = safetensors.torch.load(max((folder / "checkpoints").glob("step-*")).read_bytes())
     del tensors["checksum"]
     state = json.loads(tensors.pop("state").numpy().tobytes())
@@ -91,17 +98,20 @@ def messages(events, code):
     return [event.message for event in events if getattr(event, "code", None) == code]
 
 
-def command(*arguments):
-    return [sys.executable, "-m", "hanyeong", *map(str, arguments)]
+def command(*arguments, without=()):
+    """The command line, as if the packages named in `without` were not installed."""
+    hide = f"import sys; sys.modules.update(dict.fromkeys({without})); import hanyeong.cli as c"
+    start = ["-c", f"{hide}; c.main()"] if without else ["-m", "hanyeong"]
+    return [sys.executable, *start, *map(str, arguments)]
 
 
 def flags(settings):
     return [f"--set={key}={value}" for key, value in settings.items()]
 
 
-def run(*arguments, input=b"", env=None):
+def run(*arguments, input=b"", env=None, without=()):
     return subprocess.run(
-        command(*arguments),
+        command(*arguments, without=without),
         input=input,
         capture_output=True,
         env=os.environ | (env or {}),
