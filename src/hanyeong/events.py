@@ -1,16 +1,17 @@
 """What the library tells its caller while it works. It never prints: it calls a `Listener`."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class Notice:
-    """Something that was chosen or found. Programs may rely on `code`; `message` is for people."""
+    """Something that was chosen or found. `message` is for people, and the rest for programs."""
 
     code: str
     message: str
     warning: bool = False
+    fields: Mapping[str, str | int] = field(default_factory=dict, compare=False)  # what it names
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hanyeong import SettingsError, Translator
 from hanyeong.store.folder import ModelFolder
 from hanyeong.text.marks import MARK, SLOTS, TAGS
-from hanyeong.text.parts import LINE_END
+from hanyeong.text.sentences import LINE_END
 from hanyeong.translation.results import Hypothesis
 
 LITERALS = "{user}님, https://example.com/a_b?x=1에서 %s를 보세요"

@@ -6,7 +6,7 @@ import pytest
 from helpers import PAIRS
 
 from hanyeong import ModelError, SettingsError, Translator
-from hanyeong.text.parts import cut_to_fit
+from hanyeong.text.sentences import cut_to_fit
 from hanyeong.text.tokenizer import Tokenizer
 
 

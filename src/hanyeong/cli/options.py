@@ -10,21 +10,14 @@ Corpora = Annotated[
     list[str],
     Argument(metavar="CORPUS", help="Files, archives, folders, URLs or names like opus:ted2020."),
 ]
-Ko = Annotated[
-    str | None,
-    Option(metavar="COLUMN", help="The Korean column: a name or number."),
-]
-En = Annotated[
-    str | None,
-    Option(metavar="COLUMN", help="The English column."),
-]
+Ko = Annotated[str | None, Option(metavar="COLUMN", help="The Korean column: a name or number.")]
+En = Annotated[str | None, Option(metavar="COLUMN", help="The English column.")]
 Where = Annotated[
-    list[str] | None,
-    Option(metavar="COLUMN=VALUE", help="Keep only rows that match."),
+    list[str] | None, Option(metavar="COLUMN=VALUE", help="Keep only rows that match.")
 ]
-NoClean = Annotated[
-    bool,
-    Option("--no-clean", help="Keep duplicate and doubtful pairs."),
+NoClean = Annotated[bool, Option("--no-clean", help="Keep duplicate and doubtful pairs.")]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="Of text files, such as cp949; else it is detected.")
 ]
 
 Model = Annotated[str, Argument(metavar="MODEL", help="A model folder, or a Marian model's name.")]

@@ -6,7 +6,7 @@ The longest listed ending of the last word decides. An ending that many nouns sh
 
 import re
 
-from hanyeong.text.hangul import final_consonant
+from hanyeong.text.scripts import final_consonant
 
 LEVELS = ("formal", "polite", "casual", "plain")  # 합쇼체, 해요체, 해체, 해라체
 

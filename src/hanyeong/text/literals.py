@@ -1,19 +1,16 @@
 """Finding what must pass through a translation unchanged."""
 
 import re
+from collections.abc import Callable
+from functools import lru_cache
 
 from hanyeong.text.particles import is_particle, split_particle
+from hanyeong.text.scripts import EMOJI, HANGUL, PRIVATE_USE
+from hanyeong.text.tokenizer import Tokenizer
 
-PRIVATE_USE = "\ue000-\uf8ff\U000f0000-\U000ffffd\U00100000-\U0010fffd"
-_PICTURES = (
-    "\u231a\u231b\u23e9-\u23f3\u23f8-\u23fa\u25fd\u25fe\u2600-\u2775\u2794-\u27bf"
-    "\u2b05-\u2b07\u2b1b\u2b1c\u2b50\u2b55\U0001f000-\U0001f0ff\U0001f170-\U0001faff"
-)
-# A keycap, a picture, or a sign such as © that asks to be drawn as one; then what modifies it.
-EMOJI = (
-    f"(?:[0-9#*]\ufe0f?\u20e3|[{_PICTURES}]|[©®\u203c-\u3299]\ufe0f)"
-    f"(?:[\ufe0e\ufe0f\U000e0020-\U000e007f]|\u200d[\u2194\u2195{_PICTURES}])*+"
-)
+Span = tuple[int, int]
+Finder = Callable[[str], list[Span]]
+
 _DOMAINS = r"\.(?:com|org|net|edu|gov|io|kr)(?![A-Za-z0-9_(])"
 _FOREIGN = r"[^\W\x00-\x7f]"
 _ADDRESS = rf"""
@@ -45,8 +42,14 @@ _LITERAL = re.compile(
 )
 _HINT = re.compile(r"[`@{%.:\u20e3-\u2b55\ue000-\U0010ffff](?<![.:](?![\w/]))")
 
+# Identifiers: names that are copied letter for letter, such as os.path, MAX_SIZE and Hettinger.
+_WORD = re.compile(r"(?<![\wÀ-ɏ.])[A-Za-z_]\w*+(?:[./-]\w++)*+(?![À-ɏ])(?:\(\))?", re.ASCII)
+_IN_ENGLISH = re.compile(r"_|\(\)|\w\w\.[a-z]\w")  # not e.g., Ph.D or YouTube, which is 유튜브
+_IN_KOREAN = re.compile(r"_|\(\)|\w\w\.|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|\w\w\d")
+_RARE = 3  # subwords; a model makes slips in spelling out so many
 
-def find_literals(text: str) -> list[tuple[int, int]]:
+
+def find_literals(text: str) -> list[Span]:
     """The spans of URLs, e-mail addresses, emoji, `code`, placeholders and private characters."""
     if not _HINT.search(text):
         return []
@@ -62,6 +65,20 @@ def without_literals(text: str) -> str:
         return text
     edges = [0, *(edge for span in spans for edge in span), len(text)]
     return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+
+
+def identifier_finder(tokenizer: Tokenizer) -> Finder:
+    """Finds the spans of code names and, in Korean, of any rare word in Latin letters."""
+
+    @lru_cache(maxsize=2**14)
+    def is_copied(word: str) -> bool:
+        return bool(_IN_KOREAN.search(word)) or len(tokenizer.encode(word)) >= _RARE
+
+    def find(text: str) -> list[Span]:
+        wanted = is_copied if HANGUL.search(text) else _IN_ENGLISH.search
+        return [word.span() for word in _WORD.finditer(text) if wanted(word[0])]
+
+    return find
 
 
 def _url(match: re.Match[str]) -> str:

@@ -3,7 +3,9 @@
 import re
 import unicodedata
 
-_EMOJI = "\u2194\u2195\u2600-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff"
+from hanyeong.text.scripts import PICTURES
+
+_EMOJI = f"{PICTURES}\u2194\u2195\ufe0f"  # all that may stand beside a joiner in an emoji
 _INVISIBLE = re.compile(
     r"\x1b\[[\d;]*m"  # a terminal's colour code
     "|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f"  # control characters that are not whitespace

@@ -1,10 +1,14 @@
 """The particles (조사) and copula forms that Korean writes onto a noun."""
 
 import re
+import unicodedata
+from typing import Literal
 
-from hanyeong.text.hangul import is_syllable
-from hanyeong.text.sounds import CLOSERS, last_sound
+from hanyeong.text.scripts import final_consonant, is_syllable
 
+Sound = Literal["vowel", "ㄹ", "consonant"]
+
+_CLOSERS = "\"'”’)]>」』》〉`*_"
 _LONGEST = 12  # syllables in a chain
 _INNER = (  # particles that another may follow
     "에게서?|한테서?|에서|에다가?|에|께서?|으?로[서써]?|[와과]|이?랑|하고|보다|처럼|만큼|같이|대로"
@@ -27,9 +31,28 @@ _PAIRS += [("이" + each, each) for each in "나라란랑든야"]
 _NEEDS_I = tuple("다고며면지죠네니냐므거구군던잖")  # 이 may stay after a vowel: 사과이다, 사과다
 _BOTH = re.compile(r"(은|는|이|가|을|를|과|와)(?:\((?:은|는|이|가|을|를|과|와)\)|/[는가를와과])")
 _FOLLOWING = re.compile(
-    rf"([{re.escape(CLOSERS)}]{{0,4}})"
+    rf"([{re.escape(_CLOSERS)}]{{0,4}})"
     rf"(?:{_BOTH.pattern}|\(([으이을은와과])\))?([가-힣]{{0,{_LONGEST}}}+)(?![가-힣])"
 )
+
+_ASIDE = re.compile(r"(?<=\w)\([^()]*\)$")  # 애플(Apple)은 agrees with 애플
+# The first that matches the end of the word decides. English words follow the usual loanword
+# spellings: a stop after a short vowel becomes a 받침, and any other gains a vowel.
+_READINGS: list[tuple[str, Sound | None]] = [
+    (r"%[\d$.]*[a-zA-Z]?(?<!%)|%\(\w+\)[a-z]", None),  # a placeholder may stand for anything
+    (r"[$€][\d,.]*\d|[%℃°+]|[1-9](,?0){12,15}|\d ?[kcm]?m|\d ?[KMGT]B", "vowel"),
+    (r"\d ?[km]?g|[036#]", "consonant"),
+    (r"\d ?m?[lL]|[2459]", "vowel"),
+    (r"[178]|(?<![A-Za-z])r|[LR]", "ㄹ"),
+    (r"[MN]|\b(ZIP|POP|SOAP|NET|PING|BOOK|APP|WEB|MAC)", "consonant"),
+    (r"[A-Z]|(?<![A-Za-z])[a-kopqs-z]", "vowel"),
+    (r"(?i:(?<![a-z])(bit|set|kit|net|hit|nut|bat|mat|dot|anime)|byte|hub)", "vowel"),
+    (r"le?", "ㄹ"),
+    (r"[mn]e?|ng|mb|ck|ook|pp|oup|[Pp]od|(?i:(?<![aeiou])[aeiou][bckpt])", "consonant"),
+    (r"[aeiou]{2}p|[aeiou]g|q", None),
+    (r"[a-z]", "vowel"),
+]
+_RULES = [(re.compile(f"(?:{pattern})$"), sound) for pattern, sound in _READINGS]
 
 
 def is_particle(rest: str) -> bool:
@@ -69,6 +92,17 @@ def agree(word: str, following: str) -> str:
     if not is_particle(rest) or last_sound(word) is None:
         return following
     return closers + _agreeing(word, rest) + following[match.end() :]
+
+
+def last_sound(word: str) -> Sound | None:
+    """How a word ends when a Korean reads it aloud. None for an emoji, a placeholder or Hanja."""
+    word = word[-60:]
+    if not is_syllable(word[-1:]):
+        word = _ASIDE.sub("", unicodedata.normalize("NFC", word)).rstrip(_CLOSERS + ".!?")
+    if is_syllable(word[-1:]):
+        final = final_consonant(word[-1])
+        return "ㄹ" if final == "ㄹ" else "consonant" if final else "vowel"
+    return next((sound for rule, sound in _RULES if rule.search(word[-24:])), None)
 
 
 def _agreeing(word: str, rest: str) -> str:

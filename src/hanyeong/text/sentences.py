@@ -1,12 +1,15 @@
-"""Splitting a line of Korean or English into sentences, losing nothing."""
+"""Cutting Korean or English into lines, sentences and parts of sentences, losing nothing."""
 
 import re
 from bisect import bisect_left
+from collections.abc import Callable
 
 from hanyeong.text.endings import speech_level
-from hanyeong.text.hangul import is_syllable
-from hanyeong.text.literals import EMOJI, PRIVATE_USE, find_literals
+from hanyeong.text.literals import Span, find_literals
+from hanyeong.text.scripts import EMOJI, PRIVATE_USE, is_syllable
 
+LINE_END = re.compile(r"(\r\n|\r|\n)")  # not str.splitlines, which also cuts at U+2028 and the like
+_BOUNDARIES = [re.compile(pattern) for pattern in (r"[.!?] ", r"[,;:] ", " ")]
 _STOPS = ".!?…。！？"
 _MOOD = rf"\s?(?:{EMOJI}|[ㅋㅎㅠㅜ~]|\^\^|[:;]-?[()D])++(?!\w)"
 # A stop, or a Korean word before an emoji; then all that still belongs to the sentence.
@@ -76,7 +79,18 @@ def split_sentences(line: str) -> list[str]:
     return [*pieces, line[start:]]
 
 
-def _is_inside(place: int, spans: list[tuple[int, int]]) -> bool:
+def cut_to_fit(text: str, fits: Callable[[str], bool]) -> list[str]:
+    """Halve `text` until each part fits: between sentences, else clauses, else words."""
+    if len(text) < 2 or fits(text):
+        return [text]
+    middle = len(text) // 2
+    inner = (len(text) // 8, len(text) * 7 // 8)  # a cut near an end would gain too little
+    options = ([match.end() for match in kind.finditer(text, *inner)] for kind in _BOUNDARIES)
+    cut = min(next(filter(None, options), [middle]), key=lambda place: abs(place - middle))
+    return cut_to_fit(text[:cut].strip(), fits) + cut_to_fit(text[cut:].strip(), fits)
+
+
+def _is_inside(place: int, spans: list[Span]) -> bool:
     index = bisect_left(spans, (place, 0))
     return index > 0 and place < spans[index - 1][1]
 

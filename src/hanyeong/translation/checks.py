@@ -12,13 +12,12 @@ from hanyeong.text.endings import speech_level
 from hanyeong.text.literals import without_literals
 from hanyeong.text.normalize import match_key
 from hanyeong.text.numbers import Number, find_numbers, may_have_numbers
-from hanyeong.text.scripts import HANGUL, LATIN, LETTER, Language
+from hanyeong.text.scripts import HANGUL, LANGUAGE_NAMES, LATIN, LETTER, Language
 
 # Lengths are in UTF-8 bytes, by which a Korean sentence and its English are about as long.
 MIN_LENGTH, MIN_RATIO = 40, 0.35
 MAX_PERIOD = 12  # words in the phrase that a loop repeats
 
-_NAMES = {"ko": "Korean", "en": "English"}
 _SCRIPTS = {"CJK": "Chinese", "HIRAGANA": "Japanese", "KATAKANA": "Japanese"}
 _UNUSUAL = re.compile("[^ -~가-힣]")
 _FOREIGN = re.compile(r"[^\W\d_\x00-\u036f\u1e00-\u1eff가-힣ㄱ-ㅣ\u1100-\u11ff]")
@@ -34,19 +33,24 @@ def check(source: str, translation: str, direction: str) -> list[Notice]:
     language: Language = "ko" if direction == "ko-en" else "en"
     source, translation = without_literals(source), without_literals(translation)
     if other := _other_language(source, language):
-        message = f"The text looks like {other}, but this model translates from {_NAMES[language]}."
-        return [Notice("wrong-language", message, warning=True)]
+        expected = LANGUAGE_NAMES[language]
+        message = f"The text looks like {other}, but this model translates from {expected}."
+        return [Notice("wrong-language", message, True, {"found": other, "expected": expected})]
     if _is_copy(source, translation, language):
         return [Notice("copy", "The text came back untranslated.", warning=True)]
-    faults = {}
+    warnings = []
     if lost := _lost_numbers(source, translation, language):
-        listing = ", ".join(lost[:5]) + (f" and {len(lost) - 5:,} more" if lost[5:] else "")
-        faults["number"] = f"The translation changes or leaves out {listing}."
+        numbers, more = ", ".join(lost[:5]), len(lost[5:])
+        listing = f"{numbers} and {more:,} more" if more else numbers
+        message = f"The translation changes or leaves out {listing}."
+        warnings.append(Notice("number", message, True, {"numbers": numbers, "more": more}))
     if phrase := _loop(source, translation):
-        faults["loop"] = f'The translation keeps repeating "{phrase}".'
+        message = f'The translation keeps repeating "{phrase}".'
+        warnings.append(Notice("loop", message, True, {"phrase": phrase}))
     if _is_too_short(source, translation):
-        faults["too-short"] = "The translation is far shorter than the text: part may be missing."
-    return [Notice(code, message, warning=True) for code, message in faults.items()]
+        message = "The translation is far shorter than the text: part may be missing."
+        warnings.append(Notice("too-short", message, True))
+    return warnings
 
 
 def _other_language(text: str, expected: Language) -> str | None:

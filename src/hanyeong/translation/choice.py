@@ -47,8 +47,9 @@ def choose(
         warnings += check(part.template.text, normalize(output), direction)
         warnings += [_AT_LIMIT] * (not hypothesis.ended)
         level = speech_level(text) if style else None
-        if level not in (style, None):
-            warnings.append(Notice("style", f"The translation is {level}, not {style}.", True))
+        if style and level and level != style:
+            message = f"The translation is {level}, not {style}."
+            warnings.append(Notice("style", message, True, {"found": level, "expected": style}))
         faults = slips, level != style, len(warnings)
         return _Candidate(faults, Alternative(text, hypothesis.score), warnings)
 

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Self
 
 from hanyeong.errors import SettingsError
 from hanyeong.events import Listener, Notice, ignore
-from hanyeong.text.hangul import is_syllable
 from hanyeong.text.literals import find_literals
 from hanyeong.text.normalize import normalize
 from hanyeong.text.particles import follows
-from hanyeong.text.scripts import Language
+from hanyeong.text.scripts import Language, is_syllable
 
 if TYPE_CHECKING:
     from hanyeong.corpus.pairs import Column, Sources

@@ -5,12 +5,10 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hanyeong.text.identifiers import Finder
-from hanyeong.text.literals import find_literals
+from hanyeong.text.literals import Finder, find_literals
 from hanyeong.text.marks import TAGS
-from hanyeong.text.parts import LINE_END
 from hanyeong.text.scripts import HANGUL, LETTER, language_of
-from hanyeong.text.sentences import split_sentences
+from hanyeong.text.sentences import LINE_END, split_sentences
 from hanyeong.text.tokenizer import Tokenizer
 from hanyeong.translation.glossary import Glossary
 from hanyeong.translation.slots import HOLE, Template

@@ -11,18 +11,21 @@ from itertools import count, islice
 from typing import NamedTuple, Self
 
 from hanyeong.events import Notice
-from hanyeong.text.identifiers import Finder
-from hanyeong.text.literals import find_literals
+from hanyeong.text.literals import Finder, find_literals
 from hanyeong.text.marks import MARK, SLOTS
 from hanyeong.text.normalize import normalize
 from hanyeong.text.particles import agree
-from hanyeong.text.parts import cut_to_fit
+from hanyeong.text.sentences import cut_to_fit
 from hanyeong.translation.glossary import Glossary
 
 HOLE = "\ufffc"  # Unicode's stand-in for an embedded object
 _HOLES = re.compile(HOLE)
 _NAME = re.compile(r"(?<![A-Za-z0-9])X\d+(?!\d)")
 _FINAL_PUNCTUATION = ".?!…"
+_FAULTS = {
+    "missing": "The model left out {}, so it was put at the end.",
+    "repeated": "The model repeated {}.",
+}
 
 
 class Fill(NamedTuple):
@@ -110,10 +113,11 @@ def restore(
     result, *rest = text.split(HOLE)
     for fill, following in zip([*placed, *waiting.values()], rest, strict=True):
         result += fill.text + (agree(fill.text, following) if korean else following)
-    faults = {"left out {}, so it was put at the end": waiting.values(), "repeated {}": surplus}
     return result, [
-        Notice(fill.kind, f"The model {fault.format(fill.text)}.", warning=True)
-        for fault, which in faults.items()
+        Notice(
+            fill.kind, _FAULTS[fault].format(fill.text), True, {"text": fill.text, "fault": fault}
+        )
+        for fault, which in (("missing", waiting.values()), ("repeated", surplus))
         for fill in dict.fromkeys(which)
     ]
 

@@ -1,34 +1,31 @@
 """Text in, text out: split, protect, search, choose, restore, check, and rejoin."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from statistics import fmean
-from typing import Self, overload
+from typing import Any, Self, Unpack, overload
 
 from hanyeong.config import Direction
-from hanyeong.corpus import Sources
 from hanyeong.documents import FORMATS, translate_document
 from hanyeong.errors import SettingsError
 from hanyeong.events import Listener, Notice, Progress, ignore
 from hanyeong.files import StrPath
 from hanyeong.store.folder import ModelFolder
 from hanyeong.text.endings import LEVELS
-from hanyeong.text.identifiers import identifier_finder
+from hanyeong.text.literals import identifier_finder
 from hanyeong.text.tokenizer import EOS, UNK
 from hanyeong.translation.batching import search_all
 from hanyeong.translation.choice import Choice, choose
 from hanyeong.translation.engines import Engine, load_engine
 from hanyeong.translation.glossary import Glossary
+from hanyeong.translation.options import DecodeKeywords, DecodeOptions, Terms
 from hanyeong.translation.parts import Part, Splitter
 from hanyeong.translation.results import Alternative, Translation
 
-BEAM, BATCH_SIZE = 4, 64
+BEAM, BATCH_SIZE = DecodeOptions.beam, DecodeOptions.batch_size
 WIDER_BEAMS = (16, 64)
 ENOUGH_SLOTS, ENOUGH_TAGS = 200, 50  # training pairs, for a model to have learned what they mean
-
-Terms = Sources | Mapping[str, str] | Glossary
 
 _UNKNOWN = Notice("unknown-character", "The model's subwords lack a character of this text.", True)
 
@@ -82,14 +79,10 @@ class Translator:
         self,
         text: str,
         *,
-        beam: int = ...,
         n_best: int = ...,
-        length_penalty: float | None = ...,
-        batch_size: int = ...,
-        glossary: Terms | None = ...,
-        style: str | None = ...,
         format: str = ...,
         progress: Listener = ...,
+        **options: Unpack[DecodeKeywords],
     ) -> Translation: ...
 
     @overload
@@ -97,63 +90,59 @@ class Translator:
         self,
         text: Iterable[str],
         *,
-        beam: int = ...,
         n_best: int = ...,
-        length_penalty: float | None = ...,
-        batch_size: int = ...,
-        glossary: Terms | None = ...,
-        style: str | None = ...,
         format: str = ...,
         progress: Listener = ...,
+        **options: Unpack[DecodeKeywords],
     ) -> list[Translation]: ...
 
     def translate(
         self,
         text: str | Iterable[str],
         *,
-        beam: int = BEAM,
-        n_best: int = 1,
-        length_penalty: float | None = None,
-        batch_size: int = BATCH_SIZE,
-        glossary: Terms | None = None,
-        style: str | None = None,
         format: str = "text",
         progress: Listener = ignore,
+        **options: Any,
     ) -> Translation | list[Translation]:
-        """Translate a text, or each of several. The beam widens to `n_best` if it has to.
+        """Translate a text, or each of several.
 
-        `glossary` is a corpus, or a mapping from source terms to target terms.
-        `length_penalty` is the model's own unless it is given.
+        The options are `beam`, `n_best`, `length_penalty`, `batch_size`, `glossary` and `style`.
         """
-        for name, value in {"beam": beam, "n_best": n_best, "batch_size": batch_size}.items():
-            if value < 1:
-                raise SettingsError(f"{name} must be 1 or more, not {value}.")
-        length_penalty = self._length_penalty if length_penalty is None else length_penalty
-        if not (math.isfinite(length_penalty) and abs(length_penalty) <= 10):
-            raise SettingsError(f"length_penalty must be from -10 to 10, not {length_penalty}.")
         if format not in (formats := ["text", *dict.fromkeys(FORMATS.values())]):
             raise SettingsError(f"There is no format {format!r}. Choose {', '.join(formats)}.")
-        if style is not None and style not in LEVELS:
-            raise SettingsError(f"There is no style {style!r}. Choose {', '.join(LEVELS)}.")
-        if style and self.direction == "ko-en":
-            raise SettingsError("A style is a Korean speech level, and this model writes English.")
-        splitter = replace(
-            self._splitter,
-            glossary=glossary_of(glossary, self.direction, progress),
-            style=style if style in self.styles else None,
-        )
-        unable = f"This model was not trained on enough {style} sentences to honour that style."
-        notices = (Notice("style", unable, warning=True),) * (style != splitter.style)
-        options = _Options(
-            splitter, notices, max(beam, n_best), n_best, length_penalty, batch_size, progress
-        )
-        texts, plain = [text] if isinstance(text, str) else list(text), partial(self._all, options)
+        prepared = self.prepare(DecodeOptions(**options), progress)
+        plain = partial(self.translate_texts, options=prepared, progress=progress)
+        texts = [text] if isinstance(text, str) else list(text)
         results = (
             plain(texts)
             if format == "text"
             else [translate_document(each, format, plain) for each in texts]
         )
         return results[0] if isinstance(text, str) else results
+
+    def prepare(
+        self, options: DecodeOptions, progress: Listener = ignore, encoding: str | None = None
+    ) -> DecodeOptions:
+        """Refuse options that do not suit this model, and read the glossary once."""
+        if options.style and self.direction == "ko-en":
+            raise SettingsError("A style is a Korean speech level, and this model writes English.")
+        return replace(options, glossary=glossary_of(options.glossary, self.direction, progress))
+
+    def translate_texts(
+        self, texts: list[str], options: DecodeOptions, progress: Listener = ignore
+    ) -> list[Translation]:
+        options = self.prepare(options, progress)
+        style, n_best, penalty = options.style, options.n_best, options.length_penalty
+        splitter = replace(
+            self._splitter,
+            glossary=glossary_of(options.glossary, self.direction, progress),
+            style=style if style in self.styles else None,
+        )
+        unable = f"This model was not trained on enough {style} sentences to honour that style."
+        notices = (Notice("style", unable, warning=True),) * (style != splitter.style)
+        penalty = self._length_penalty if penalty is None else penalty
+        beam, size = max(options.beam, n_best), options.batch_size
+        return self._all(_Options(splitter, notices, beam, n_best, penalty, size, progress), texts)
 
     def _all(self, options: _Options, texts: list[str]) -> list[Translation]:
         splitter = options.splitter
