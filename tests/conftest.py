@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from helpers import PAIRS, TINY, write_tsv
 from hypothesis import settings
@@ -5,6 +7,9 @@ from hypothesis import settings
 import hanyeong
 
 pytest_plugins = ["browser"]
+
+# An idle OpenMP thread spins by default, and so takes the core from another pytest-xdist worker.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,6 +1,10 @@
 import json
+import os
+import signal
 import subprocess
+import sys
 import threading
+from pathlib import Path
 
 import pytest
 from helpers import PAIRS, command, run
@@ -8,6 +12,8 @@ from typer.testing import CliRunner
 
 from hanyeong import HanyeongError, Translator, translate_file
 from hanyeong.cli import app
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="It needs a POSIX shell and signals")
 
 
 def invoke(*arguments, input=None):
@@ -144,4 +150,74 @@ def test_a_reader_that_leaves_early_causes_no_traceback(trained, tmp_path):
     with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"It is raining.\n"
         process.stdout.close()
-        assert b"Error" not in process.stderr.read()
+        assert process.stderr.read() == b""
+
+
+def in_shell(script, *arguments, **options):
+    """Run `script`, in which "$@" is the command. Gives the status and the last line of stderr."""
+    line = ["sh", "-c", script, "sh", *command(*arguments)]
+    done = subprocess.run(line, stderr=subprocess.PIPE, encoding="utf-8", timeout=200, **options)
+    assert "Traceback" not in done.stderr and "Exception" not in done.stderr
+    return done.returncode, done.stderr.rstrip("\n").rpartition("\n")[2]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="There is no /dev/full")
+@pytest.mark.parametrize(
+    "line",
+    ["--help", "corpus FILE", "corpus FILE --json", "translate MODEL 네", "evaluate MODEL FILE"],
+)
+def test_a_full_disk_under_standard_output_is_an_error(trained, corpus, line):
+    arguments = [{"MODEL": trained, "FILE": corpus}.get(word, word) for word in line.split()]
+    error = "Error: Cannot write standard output: No space left on device."
+    assert in_shell('exec "$@" > /dev/full', *arguments) == (2, error)
+
+
+@posix
+def test_a_short_write_to_unbuffered_output_is_an_error(trained, tmp_path):
+    Translator.load(trained)  # the engine's files are larger than the limit
+    script = 'ulimit -f 1; PYTHONUNBUFFERED=1 exec "$@" > part.txt'
+    lines = ["비가 와요."] * 100  # their translations go out in one write
+    found = in_shell(script, "translate", trained, *lines, cwd=tmp_path)
+    assert found == (2, "Error: Cannot write standard output: File too large.")
+    assert (tmp_path / "part.txt").read_text().startswith("It is raining.\n")
+
+
+@posix
+def test_a_closed_output_is_an_error_but_a_closed_pipe_is_quiet(corpus):
+    error = "Error: Cannot write standard output: Bad file descriptor."
+    assert in_shell('exec "$@" >&-', "corpus", corpus, "--json") == (2, error)
+    reader, writer = os.pipe()
+    os.close(reader)
+    status, said = in_shell('exec "$@"', "corpus", corpus, "--json", stdout=writer)
+    os.close(writer)
+    assert status == 1 and "Error" not in said
+
+
+@posix
+@pytest.mark.parametrize(
+    ("name", "trap", "status"), [("TERM", ":", 143), ("HUP", ":", 129), ("HUP", "", 0)]
+)
+def test_a_signal_unwinds_unless_it_is_ignored(trained, tmp_path, name, trap, status):
+    output = tmp_path / "out.txt"
+    line = [
+        "sh",
+        "-c",
+        f'trap "{trap}" {name}; exec "$@"',
+        "sh",
+    ]  # an empty trap is what nohup sets
+    line += command("translate", trained, "-o", output)
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdin.write(b"This is not Korean at all.\n")
+        process.stdin.flush()
+        assert b"Warning" in process.stderr.readline()  # so the output is being written
+        process.send_signal(signal.Signals[f"SIG{name}"])
+    assert process.returncode == status
+    assert list(tmp_path.iterdir()) == ([] if status else [output])
+
+
+@pytest.mark.parametrize("line", ["train FILE -o OUT", "explain MODEL 네 -o OUT"])
+def test_a_command_that_needs_torch_says_what_to_install(trained, corpus, tmp_path, line):
+    words = {"MODEL": trained, "FILE": corpus, "OUT": tmp_path / "out.html"}
+    done = run(*(words.get(word, word) for word in line.split()), without=["torch"])
+    assert (done.returncode, list(tmp_path.iterdir())) == (2, [corpus])
+    assert done.stderr.startswith(b"Error: This needs torch") and b"pip install" in done.stderr

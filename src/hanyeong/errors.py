@@ -19,3 +19,9 @@ class ModelError(HanyeongError):
 
 class TrainingError(HanyeongError):
     """A run cannot go on. Its last checkpoint and its best weights are intact."""
+
+
+def missing_package(error: ModuleNotFoundError) -> str:
+    """What to tell a user whose install has only the packages for translating."""
+    package = str(error.name).partition(".")[0]
+    return f"This needs {package}, which is not installed. Run: pip install {package}"

@@ -1,6 +1,5 @@
 """The command line: thin callers of the Python API. Heavy imports wait until a command runs."""
 
-import io
 import signal
 import sys
 
@@ -8,14 +7,14 @@ import typer
 
 from hanyeong.cli.corpus import corpus
 from hanyeong.cli.demo import demo
-from hanyeong.cli.display import console
+from hanyeong.cli.display import checked_output, console
 from hanyeong.cli.evaluate import evaluate
 from hanyeong.cli.explain import explain
 from hanyeong.cli.export import export
 from hanyeong.cli.serve import serve
 from hanyeong.cli.train import train
 from hanyeong.cli.translate import translate
-from hanyeong.errors import HanyeongError
+from hanyeong.errors import HanyeongError, missing_package
 
 app = typer.Typer(
     help="Train, score and run your own Korean-English translator.",
@@ -30,13 +29,14 @@ for command in (demo, corpus, train, translate, evaluate, explain, export, serve
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Leave as Ctrl-C does, by unwinding, so that temporary files go and the cursor comes back.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", None)):  # Windows has no SIGHUP
+        if stop and signal.getsignal(stop) != signal.SIG_IGN:  # nohup ignores it
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
     try:
-        app(prog_name="hanyeong")
-    except HanyeongError as error:
-        console(stderr=True).print(f"Error: {error}")
+        with checked_output():
+            app(prog_name="hanyeong")
+    except (HanyeongError, ModuleNotFoundError) as error:
+        cause = missing_package(error) if isinstance(error, ModuleNotFoundError) else error
+        console(stderr=True).print(f"Error: {cause}")
         sys.exit(2)

@@ -1,21 +1,55 @@
-"""Shows the library's events on standard error: a live bar on a terminal, plain lines off one."""
+"""What a command shows: results on standard output, and the library's events on standard error."""
 
+import io
 import os
 import re
 import shutil
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from rich import progress as bars
 from rich.console import Console
 from rich.text import Text
 
 from hanyeong.budget import format_duration
+from hanyeong.errors import CorpusError
 from hanyeong.events import Event, Notice, Progress, Validation
 
 SECONDS_BETWEEN_LINES = 15
+
+
+class _StandardOutput(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            # Python writes what is left again when it exits, and must not fail a second time.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.fileno())
+            if isinstance(error, BrokenPipeError):  # the reader has had enough, as `head` does
+                sys.exit(1)
+            raise CorpusError(f"Cannot write standard output: {error.strerror}.") from error
+
+
+@contextmanager
+def checked_output() -> Iterator[None]:
+    """Make both streams UTF-8, and make any failure to write standard output an error."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if not (sys.stdout and sys.stdout.isatty()):
+        # If it is closed, a file that cannot be written stands in for it.
+        descriptor = sys.stdout.fileno() if sys.stdout else os.open(os.devnull, os.O_RDONLY)
+        # A buffer finishes a short write. Under PYTHONUNBUFFERED, Python's own stream does not.
+        buffer = io.BufferedWriter(_StandardOutput(descriptor, "w", closefd=False))
+        sys.stdout = io.TextIOWrapper(buffer, "utf-8", "backslashreplace", line_buffering=True)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -32,7 +66,7 @@ def command_line(*arguments: str) -> str:
 
 
 class Display:
-    """A listener. Use it as a context manager, so that the bar is cleared at the end."""
+    """A listener: a live bar on a terminal, and plain lines elsewhere. `with` clears the bar."""
 
     def __init__(self) -> None:
         self.console = console(stderr=True)
@@ -75,7 +109,8 @@ class Display:
             f"Step {event.step:,}, epoch {event.epochs:.1f}: {trained}"
             f"validation loss {event.loss:.2f}, chrF {event.chrf:.1f}"
         )
-        self.console.print(Text.assemble((scores, "bold"), (" (best)" * event.best, "green")))
+        best = " (best)" if event.best else ""
+        self.console.print(Text.assemble((scores, "bold"), (best, "green")))
         for sample in event.samples:
             self.console.print(f"  {sample.source}", style="dim")
             self.console.print(f"  → {sample.translation}")
