@@ -4,24 +4,29 @@ import codecs
 import io
 from collections.abc import Iterator
 
-from hanyeong.text.encoding import not_text, sniff
+from hanyeong.events import Listener, ignore
+from hanyeong.text.encoding import codec, encoding_of, not_text
 
 CHUNK = 1 << 18  # bytes read at once, if that many are waiting
 
 
-def arriving_lines(stream: io.BufferedIOBase, name: str) -> Iterator[list[str]]:
+def arriving_lines(
+    stream: io.BufferedIOBase, name: str, encoding: str | None = None, progress: Listener = ignore
+) -> Iterator[list[str]]:
     """Windows of whole lines, without their ends. It never waits while it holds a whole line."""
-    decoder = _Decoder()
+    decoder = _Decoder(name, encoding, progress)
     unfinished: list[str] = []
     after_return, count = False, 0
     while True:
         chunk = stream.read1(CHUNK)
         try:
             text = decoder.decode(chunk)
-        except UnicodeDecodeError as error:
-            raise not_text(name, count + error.object.count(b"\n", 0, error.start) + 1) from None
-        if text:  # CR and LF may arrive apart
-            text, after_return = text.removeprefix("\n" * after_return), text.endswith("\r")
+        except UnicodeError as error:
+            good = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+            raise not_text(name, count + good.count(b"\n") + 1, decoder.encoding) from None
+        if text:  # the CR and the LF of one line end may arrive apart
+            text = text.removeprefix("\n") if after_return else text
+            after_return = text.endswith("\r")
         *lines, rest = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
         if lines:
             lines[0], unfinished = "".join([*unfinished, lines[0]]), []
@@ -38,9 +43,11 @@ def arriving_lines(stream: io.BufferedIOBase, name: str) -> Iterator[list[str]]:
 class _Decoder:
     """Passes ASCII on, and settles on an encoding at the first whole line that has more."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str, encoding: str | None, progress: Listener) -> None:
+        self.encoding = "" if encoding is None else codec(encoding)
+        self._name, self._progress = name, progress
         self._held = bytearray()
-        self._settled: codecs.IncrementalDecoder | None = None
+        self._settled = codecs.getincrementaldecoder(self.encoding)() if self.encoding else None
 
     def decode(self, chunk: bytes) -> str:
         """An empty chunk is the end."""
@@ -55,5 +62,6 @@ class _Decoder:
         if lines.isascii() and b"\0" not in data:  # what follows may end inside a character
             self._held += data[len(lines) :]
             return lines.decode()
-        self._settled = codecs.getincrementaldecoder(sniff(io.BytesIO(lines)))()
+        self.encoding = encoding_of(io.BytesIO(lines), self._name, None, self._progress)
+        self._settled = codecs.getincrementaldecoder(self.encoding)()
         return self._settled.decode(data, final=not chunk)

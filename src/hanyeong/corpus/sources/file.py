@@ -14,7 +14,8 @@ from typing import IO
 
 from hanyeong.corpus import limits
 from hanyeong.errors import CorpusError
-from hanyeong.text.encoding import open_text
+from hanyeong.events import ignore
+from hanyeong.text.encoding import encoding_of, open_text
 
 COMPRESSIONS = (".gz", ".bz2", ".xz")
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
@@ -53,7 +54,10 @@ class File:
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
-        with self.open() as stream, open_text(stream, self.name) as text:
+        with (
+            self.open() as stream,
+            open_text(stream, self.name, encoding_of(stream, self.name, None, ignore)) as text,
+        ):
             yield text
 
     def lines(self) -> Iterator[str]:

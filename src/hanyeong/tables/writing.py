@@ -1,0 +1,139 @@
+"""Writing rows of text so that it stays text: nothing runs as a formula, and it reads back."""
+
+import csv
+import io
+import json
+import re
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from hanyeong.errors import CorpusError
+from hanyeong.files import replacing
+from hanyeong.tables.delimited import is_quoted_tsv
+
+Cells = Sequence[str | int]
+Write = Callable[[Cells], object]
+
+SHEET_ROWS = 1_048_576  # Excel's limits
+SHEET_CELL_LENGTH = 32_767
+_PAIR = ("ko", "en")
+_NUMBER = re.compile(r"[+-][\d.,]+%?")
+
+
+def is_formula(text: str) -> bool:
+    """Whether a spreadsheet would run `text`. A signed number is not run."""
+    return text.startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+
+
+def defused(text: str) -> str:
+    """For a CSV. After a space a formula is text, and normalizing takes the space away again."""
+    return f" {text}" if is_formula(text) else text
+
+
+def check_suffix(path: Path) -> None:
+    if path.suffix.lower() not in _WRITERS:
+        raise CorpusError(f"{path} has no format to write. End its name in {', '.join(_WRITERS)}.")
+
+
+@contextmanager
+def writing(path: Path, header: Sequence[str]) -> Iterator[Write]:
+    """A function that writes one row of normalized text. The file appears only if all goes well."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as file, _WRITERS[path.suffix.lower()](file, header) as write:
+            yield write
+    except OSError as error:
+        raise CorpusError(
+            f"{path} cannot be written ({error.strerror or error}). "
+            "Close any program that holds it, or choose another place."
+        ) from None
+
+
+@contextmanager
+def _text(file: IO[bytes], encoding: str = "utf-8") -> Iterator[IO[str]]:
+    text = io.TextIOWrapper(file, encoding, newline="")
+    try:
+        yield text
+    finally:
+        text.detach()  # flushes, and leaves the file open
+
+
+@contextmanager
+def _tsv(file: IO[bytes], header: Sequence[str]) -> Iterator[Write]:
+    with _text(file) as text:
+        if tuple(header) != _PAIR:  # other toolkits expect bare pairs
+            text.write("\t".join(header) + "\n")
+        yield lambda cells: text.write("\t".join(map(str, cells)) + "\n")
+        text.seek(0)
+        if is_quoted_tsv(text):
+            _requote(text)
+
+
+def _requote(text: IO[str]) -> None:
+    """Every quote in the file happens to look like a spreadsheet's, so quote it as one would."""
+    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as copy:
+        text.seek(0)
+        copy.writelines(text)
+        copy.seek(0)
+        text.seek(0)
+        rows = (line[:-1].split("\t") for line in copy)
+        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+
+
+@contextmanager
+def _jsonl(file: IO[bytes], header: Sequence[str]) -> Iterator[Write]:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    with _text(file) as text:
+        yield lambda cells: text.write(encode(dict(zip(header, cells, strict=True))) + "\n")
+
+
+@contextmanager
+def _csv(file: IO[bytes], header: Sequence[str]) -> Iterator[Write]:
+    with _text(file, "utf-8-sig") as text:  # Excel needs the mark to show Hangul
+        rows = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+        rows.writerow(header)
+        yield lambda cells: rows.writerow(defused(x) if isinstance(x, str) else x for x in cells)
+
+
+@contextmanager
+def _xlsx(file: IO[bytes], header: Sequence[str]) -> Iterator[Write]:
+    import xlsxwriter
+
+    row = SHEET_ROWS
+
+    def write(cells: Cells) -> None:
+        nonlocal row
+        if row == SHEET_ROWS:
+            sheet = book.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            for column, name in enumerate(header):
+                sheet.set_column(column, column, 70 if name in _PAIR else 18)
+            sheet.write_row(0, 0, header, bold)
+            row = 1
+        sheet = book.worksheets()[-1]
+        for column, cell in enumerate(cells):
+            if isinstance(cell, int):
+                sheet.write_number(row, column, cell)
+            elif len(cell) >= SHEET_CELL_LENGTH:
+                raise CorpusError(
+                    f"A text of {len(cell):,} characters, “{cell[:20]}…”, is too long for a "
+                    "spreadsheet cell. Write a .tsv or .jsonl file instead."
+                )
+            else:  # xlsxwriter would take <r>…</r> for its own markup
+                sheet.write_string(row, column, f"{cell} " if cell.endswith("</r>") else cell)
+        row += 1
+
+    with tempfile.TemporaryDirectory(prefix="hanyeong-") as scratch:
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        try:
+            with xlsxwriter.Workbook(file, options) as book:
+                bold = book.add_format({"bold": True})
+                yield write
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise OSError(str(error)) from None
+
+
+_WRITERS = {".tsv": _tsv, ".jsonl": _jsonl, ".csv": _csv, ".xlsx": _xlsx}
