@@ -27,7 +27,7 @@ from hanyeong.text.numbers import find_numbers, may_have_numbers
     ],
 )
 def test_firm_values(text, language, values):
-    found = [number.values for number in find_numbers(text, language) if number.firm]
+    found = [number.values for number in find_numbers(text, language) if number.required]
     assert found == [{Decimal(value)} for value in values]
     assert may_have_numbers(text, language) or not values
 

@@ -41,6 +41,10 @@ def test_a_vanished_number_is_named():
     (notice,) = check("값은 3억 5천만 원이다.", "The price is in won.", "ko-en")
     assert notice.warning
     assert "3억 5천만" in notice.message
+    assert notice.fields == {"numbers": "3억 5천만", "more": 0}
+    (notice,) = check("2, 3, 4, 5, 6, 7, 8번", "Numbers", "ko-en")
+    assert notice.message.endswith("2, 3, 4, 5, 6 and 2 more.")
+    assert notice.fields == {"numbers": "2, 3, 4, 5, 6", "more": 2}
 
 
 def test_numbers_in_literals_do_not_count():
@@ -92,12 +96,28 @@ def test_the_wrong_language_is_named(text, direction, name):
     (notice,) = check(text, text, direction)
     assert notice.code == "wrong-language"
     assert f"looks like {name}," in notice.message
+    assert notice.fields["found"] == name
 
 
 _PARTS = [*"019,.:-~ 만억조일십시반²٣İſ", "two", "hundred", " and ", "May", "제", "열", "zero"]
 
 
 @given(*[st.lists(st.sampled_from(_PARTS)).map("".join)] * 2, st.sampled_from(["ko-en", "en-ko"]))
-def test_any_text_gives_each_warning_at_most_once(source, translation, direction):
-    found = codes(source, translation, direction)
-    assert len(found) == len(set(found))
+def test_a_warning_names_only_numbers_that_the_source_has(source, translation, direction):
+    for notice in check(source, translation, direction):
+        if notice.code == "number":
+            assert all(number in source for number in notice.fields["numbers"].split(", "))
+
+
+def in_korean(value):
+    """123456789 is 1억 2345만 6789."""
+    groups = [(value // 10_000**n % 10_000, unit) for n, unit in enumerate(["", "만", "억", "조"])]
+    return " ".join(f"{count}{unit}" for count, unit in reversed(groups) if count)
+
+
+@given(st.integers(2, 10**15), st.integers(0, 15))
+def test_any_amount_passes_and_a_change_to_any_digit_is_flagged(value, digit):
+    ko = in_korean(value) + " 원"
+    for amount, expected in ((value, []), (value + 10**digit, ["number"])):
+        en = f"{amount:,} won"
+        assert codes(ko, en) == codes(en, ko, "en-ko") == expected

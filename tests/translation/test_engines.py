@@ -15,7 +15,7 @@ from hanyeong.store.folder import WEIGHTS, ModelFolder
 from hanyeong.store.weights import load_model, serialize
 from hanyeong.text.tokenizer import EOS, PAD, SOS, Tokenizer
 from hanyeong.training.workers import cpu_threads
-from hanyeong.translation.batching import TOKENS_EACH, batches
+from hanyeong.translation.engines import TOKENS_EACH, batches
 from hanyeong.translation.engines.fast import FastEngine
 from hanyeong.translation.engines.reference import TorchEngine
 

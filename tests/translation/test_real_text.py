@@ -85,11 +85,18 @@ def test_400_clauses_are_translated_in_parts_and_none_is_cut(scripted):
     assert "in-parts" in codes(result)
 
 
-@pytest.mark.parametrize("text", ["네", "ㅋ" * 40])
-def test_the_output_is_bounded_by_the_source(real, text):
-    tokens = len(real._source.encode(text))
-    result = real.translate(text)
-    assert len(result.text.split()) <= 3 * tokens + 12 * (1 + tokens // 10)
+@pytest.mark.parametrize(("tokens", "bound"), [(2, 18), (40, 132), (100, 240)])
+def test_a_model_that_never_ends_is_stopped_by_the_sources_length(scripted, tokens, bound):
+    translator = scripted(None)
+    letter = translator._target.encode("q")[-1:]
+    translator._engine.search = lambda _, limits, *__: [
+        [Hypothesis(letter * limit, -1.0, ended=False)] for limit in limits
+    ]
+    text = "z" * (tokens - 1)
+    assert len(translator._source.encode(text)) == tokens  # with the one that starts a word
+    result = translator.translate(text)
+    assert result.text == "q" * bound
+    assert "length-limit" in codes(result)
 
 
 def test_a_loop_raises_a_warning(scripted):
@@ -146,6 +153,10 @@ def test_lost_repeated_and_invented_slots_are_repaired_with_warnings(scripted):
     assert result.text == "Dear {user}, see the page %s https://example.com/a_b?x=1."
     assert codes(result) == ["literal", "literal"]
     assert "https://example.com" in result.warnings[0].message
+    assert [warning.fields for warning in result.warnings] == [
+        {"text": "https://example.com/a_b?x=1", "fault": "missing"},
+        {"text": "{user}", "fault": "repeated"},
+    ]
 
 
 def test_a_hypothesis_with_every_slot_beats_a_likelier_one_without(scripted):

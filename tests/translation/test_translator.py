@@ -65,6 +65,17 @@ def test_options_below_one_are_refused(translator, option):
         translator.translate("네", **{option: 0})
 
 
+@pytest.mark.parametrize("penalty", [11, float("nan"), float("-inf")])
+def test_an_absurd_length_penalty_is_refused(translator, penalty):
+    with pytest.raises(SettingsError, match="length_penalty"):
+        translator.translate("네", length_penalty=penalty)
+
+
+def test_an_unknown_keyword_is_refused(translator):
+    with pytest.raises(TypeError, match="beams"):
+        translator.translate("네", beams=2)
+
+
 def test_a_moved_folder_needs_only_its_config_weights_and_tokenizer(copy):
     for name in ("data", "checkpoints"):
         shutil.rmtree(copy / name)

@@ -15,7 +15,7 @@ import hanyeong
 from hanyeong.cli import options
 from hanyeong.cli.display import Display, console
 from hanyeong.evaluation.metrics import TITLES, Scores
-from hanyeong.translation.translator import BATCH_SIZE, BEAM
+from hanyeong.translation.options import DecodeOptions
 
 SIGNIFICANT = 0.05
 
@@ -32,15 +32,15 @@ def evaluate(
     as_json: options.Json = False,
     glossary: options.Glossary = None,
     style: options.Style = None,
-    beam: options.Beam = BEAM,
+    beam: options.Beam = DecodeOptions.beam,
     length_penalty: options.LengthPenalty = None,
-    batch_size: options.BatchSize = BATCH_SIZE,
+    batch_size: options.BatchSize = DecodeOptions.batch_size,
     engine: options.Engine = "auto",
     device: options.Device = "auto",
     ko: options.Ko = None,
     en: options.En = None,
     where: options.Where = None,
-    no_clean: options.NoClean = False,  # taken wherever a corpus is read; here it always holds
+    no_clean: options.NoClean = False,  # every reader of corpora takes it; here it is always on
 ) -> None:
     """Score a model with BLEU and chrF. The test pairs are never cleaned."""
     with Display() as display:

@@ -1,4 +1,8 @@
-"""All that one model's translations of a test set tell."""
+"""One model's scores on a test set, and how much of them is luck (Koehn, 2004).
+
+The bootstrap's draws and formulas are sacreBLEU's. It holds all draws at once, which takes
+gigabytes on a large test set; here they are made one at a time.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,15 +10,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hanyeong.evaluation.bootstrap import interval, p_value, resample
 from hanyeong.evaluation.metrics import LengthScores, Matches
 from hanyeong.translation.results import Translation
 
 LENGTHS = (1, 6, 11, 21, 41)  # the least number of source words in each group
+DRAWS, SEED = 1000, 12345
 
 
-class Example(NamedTuple):
+class Scored(NamedTuple):
     source: str
     translation: str
     reference: str
@@ -32,30 +37,31 @@ class Assessment:
     ) -> None:
         self.translations, self._references = translations, references
         self._matches = Matches([t.text for t in translations], references, language)
-        self._draws = resample(self._matches)
+        self._draws = _resample(self._matches)
         codes = (code for t in translations for code in sorted({w.code for w in t.warnings}))
         self.scores = replace(
             self._matches.scores(),
             overlap=overlap,
-            intervals={name: interval(draws) for name, draws in self._draws.items()},
+            intervals={name: _interval(draws) for name, draws in self._draws.items()},
             by_length=self._by_length(),
             warnings=dict(Counter(codes).most_common()),
         )
 
     def p_values(self, other: "Assessment") -> dict[str, float]:
-        """For each metric, by the paired bootstrap. `other` is of the same pairs."""
-        return {
-            name: p_value(
-                draws, other._draws[name], getattr(self.scores, name) - getattr(other.scores, name)
-            )
-            for name, draws in self._draws.items()
-        }
+        """For each metric, how often two equally good models would be this far apart."""
+        values = {}
+        for name, draws in self._draws.items():
+            gap = abs(getattr(self.scores, name) - getattr(other.scores, name))
+            gaps = np.abs(draws - other._draws[name])
+            # sacreBLEU counts only larger gaps, and so finds a model significantly unlike itself.
+            values[name] = (int((gaps - gaps.mean() >= gap).sum()) + 1) / (DRAWS + 1)
+        return values
 
-    def extremes(self, count: int) -> tuple[list[Example], list[Example]]:
+    def extremes(self, count: int) -> tuple[list[Scored], list[Scored]]:
         """The best translations, and the worst. Among equals, a longer one shows more."""
         rows = zip(self.translations, self._references, self._matches.sentence_chrf(), strict=True)
-        examples = dict.fromkeys(Example(t.source, t.text, ref, chrf) for t, ref, chrf in rows)
-        ranked = sorted(examples, key=lambda example: (-example.chrf, -len(example.reference)))
+        scored = dict.fromkeys(Scored(t.source, t.text, ref, chrf) for t, ref, chrf in rows)
+        ranked = sorted(scored, key=lambda each: (-each.chrf, -len(each.reference)))
         best = ranked[: min(count, (len(ranked) + 1) // 2)]
         return best, ranked[len(best) :][::-1][:count]
 
@@ -67,3 +73,18 @@ class Assessment:
                 values = self._matches.weighted(chosen)
                 groups.append(LengthScores(least, above - 1, int(chosen.sum()), **values))
         return tuple(groups)
+
+
+def _resample(matches: Matches) -> dict[str, NDArray[np.float64]]:
+    """Each metric on test sets drawn from this one with replacement, the same for every model."""
+    rng, size = np.random.default_rng(SEED), matches.pairs
+    draws = [
+        matches.weighted(np.bincount(rng.choice(size, size), minlength=size)) for _ in range(DRAWS)
+    ]
+    return {name: np.array([draw[name] for draw in draws]) for name in draws[0]}
+
+
+def _interval(draws: NDArray[np.float64]) -> tuple[float, float]:
+    """The middle 95%."""
+    ordered, tail = np.sort(draws), round(0.025 * DRAWS)
+    return float(ordered[tail]), float(ordered[-tail - 1])

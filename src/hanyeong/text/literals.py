@@ -40,18 +40,18 @@ _LITERAL = re.compile(
     """,
     re.VERBOSE,
 )
-_HINT = re.compile(r"[`@{%.:\u20e3-\u2b55\ue000-\U0010ffff](?<![.:](?![\w/]))")
+_MAY_HAVE_LITERAL = re.compile(r"[`@{%.:\u20e3-\u2b55\ue000-\U0010ffff](?<![.:](?![\w/]))")
 
 # Identifiers: names that are copied letter for letter, such as os.path, MAX_SIZE and Hettinger.
 _WORD = re.compile(r"(?<![\wÀ-ɏ.])[A-Za-z_]\w*+(?:[./-]\w++)*+(?![À-ɏ])(?:\(\))?", re.ASCII)
 _IN_ENGLISH = re.compile(r"_|\(\)|\w\w\.[a-z]\w")  # not e.g., Ph.D or YouTube, which is 유튜브
 _IN_KOREAN = re.compile(r"_|\(\)|\w\w\.|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|\w\w\d")
-_RARE = 3  # subwords; a model makes slips in spelling out so many
+_RARE = 3  # subwords; a model often misspells a word of so many
 
 
 def find_literals(text: str) -> list[Span]:
     """The spans of URLs, e-mail addresses, emoji, `code`, placeholders and private characters."""
-    if not _HINT.search(text):
+    if not _MAY_HAVE_LITERAL.search(text):
         return []
     return [
         (match.start(), match.start() + len(_url(match)) if match["url"] else match.end())

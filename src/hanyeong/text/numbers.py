@@ -15,7 +15,7 @@ from hanyeong.text.scripts import Language
 class Number(NamedTuple):
     text: str
     values: frozenset[Decimal]  # what it may be written as: 3 p.m. is 3 or 15
-    firm: bool  # False if a good translation may show no number for it, as for "one" or 반
+    required: bool  # False if a good translation may show no number for it, as for "one" or 반
 
 
 _DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,8}(?!\d)|\d{1,24})(?:\.\d{1,24})?"
@@ -88,12 +88,11 @@ def _terms() -> re.Pattern[str]:
 
 
 def may_have_numbers(text: str, language: Language) -> bool:
-    """A quick test that spares most sentences the search for a firm number, or a 1."""
+    """A quick test that spares most sentences the search for a required number, or a 1."""
     if language == "ko":
         return bool(_KOREAN_SIGN.search(text))
-    return bool(_DIGIT.search(text)) or not _ENGLISH_WORDS.isdisjoint(
-        _LETTERS.findall(text.lower())
-    )
+    spelled = _LETTERS.findall(text.lower())
+    return bool(_DIGIT.search(text)) or not _ENGLISH_WORDS.isdisjoint(spelled)
 
 
 def find_numbers(text: str, language: Language) -> list[Number]:
@@ -118,7 +117,7 @@ def _read(
     if match["clock"] or match["dotted"]:
         for place, part in enumerate(map(Decimal, re.split("[:.]", text))):
             values = _hours(part) if match["clock"] and not place else {part}
-            yield Number(text, frozenset(values), firm=bool(part))
+            yield Number(text, frozenset(values), required=bool(part))
     elif word := match["word"]:
         # "May I" and "March on" open sentences, and April and June are also people.
         is_month = word in words.MONTHS and (match.start() > 0 or word[:2] != "Ma")
@@ -128,27 +127,22 @@ def _read(
         values = {value, *_other_readings(text, value, after, language)}
         if following and _RANGE.fullmatch(line, match.end(), following.start()):
             scales = [_UNITS[t] for t in _terms().findall(following[0].lower()) if t in _UNITS]
-            values |= {
-                value * scale for scale in scales[-1:] if value < scale
-            }  # 2~3만, two or three million
+            if scales and value < scales[-1]:  # 2~3만, two or three million
+                values.add(value * scales[-1])
         year = _YEAR_BEFORE.search(line, max(0, match.start() - 8), match.start())
         if year and len(text) == 2:
             values.add(Decimal(year[1]) * 100 + value)  # 1995-96
-        yield Number(text, frozenset(values), _is_firm(match, value, after, language))
+        yield Number(text, frozenset(values), _is_required(match, value, after, language))
 
 
 def _value(text: str, language: Language) -> Decimal:
     if text.isdecimal():
         return Decimal(text)
     terms = [
-        (Decimal(_VALUES.get(term) or _UNITS.get(term) or _digits(term)), term in _UNITS)
+        (Decimal(_VALUES.get(term, _UNITS.get(term, term.replace(",", "")))), term in _UNITS)
         for term in _terms().findall(text.lower())
     ]
     return words.add_up(terms, large=10_000 if language == "ko" else 1000)
-
-
-def _digits(term: str) -> str:
-    return "0" if term == "zero" else term.replace(",", "")
 
 
 def _hours(hour: Decimal) -> set[Decimal]:
@@ -170,7 +164,7 @@ def _other_readings(text: str, value: Decimal, after: str, language: Language) -
         yield value / 12
 
 
-def _is_firm(match: re.Match[str], value: Decimal, after: str, language: Language) -> bool:
+def _is_required(match: re.Match[str], value: Decimal, after: str, language: Language) -> bool:
     if match["digits"]:
         return value != 1 or after.startswith("월")  # 1 is often "a"
     if language == "en":

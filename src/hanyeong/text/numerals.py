@@ -93,8 +93,9 @@ def add_up(terms: Iterable[tuple[Decimal, bool]], large: int) -> Decimal:
             group, digits = group + (digits or 1) * value, Decimal(0)
         else:
             group += digits
-            total = (
-                (total + group or 1) * value if value > largest else total + (group or 1) * value
-            )
+            if value > largest:
+                total = (total + group or 1) * value
+            else:
+                total += (group or 1) * value
             group, digits, largest = Decimal(0), Decimal(0), max(value, largest)
     return total + group + digits

@@ -9,6 +9,7 @@ from hanyeong.text.scripts import final_consonant, is_syllable
 Sound = Literal["vowel", "ㄹ", "consonant"]
 
 _CLOSERS = "\"'”’)]>」』》〉`*_"
+CASE_PARTICLES = "[은는이가을를의에로과와]|에서"  # the commonest, which show that a text is Korean
 _LONGEST = 12  # syllables in a chain
 _INNER = (  # particles that another may follow
     "에게서?|한테서?|에서|에다가?|에|께서?|으?로[서써]?|[와과]|이?랑|하고|보다|처럼|만큼|같이|대로"
@@ -22,7 +23,7 @@ _COPULA = (
 )
 _CHAIN = re.compile(f"들?(?:{_INNER}){{0,3}}(?:{_LAST}|{_COPULA})?요?")
 # Alone, these more often end a noun (바나나, 메시지, 디자인) than follow one.
-_WEAK = frozenset("나다고며면지네니냐야군던란라인일임요론만든엔")
+_AMBIGUOUS = frozenset("나다고며면지네니냐야군던란라인일임요론만든엔")
 
 # (after a consonant, after a vowel)
 _PAIRS = [("은", "는"), ("을", "를"), ("과", "와"), ("으로", "로"), ("으론", "론")]
@@ -66,17 +67,17 @@ def follows(noun: str, rest: str) -> bool:
         return False
     if not is_syllable(noun[-1:]):
         return True  # writers disagree on how foreign words end
-    if len(noun) == 1 and rest in _WEAK:
+    if len(noun) == 1 and rest in _AMBIGUOUS:
         return False
-    agreed = _agreeing(noun, rest)
-    return agreed == rest or (len(rest) > 1 and rest[0] == "이")  # 사과이었다 is right too
+    # 이 may stay after a vowel: 사과이었다.
+    return _agreeing(noun, rest) == rest or (len(rest) > 1 and rest[0] == "이")
 
 
 def split_particle(word: str) -> tuple[str, str]:
     """The stem, and the particles after it. With no dictionary, 고양이 gives 고양 and 이."""
     for cut in range(max(1, len(word) - _LONGEST), len(word)):
         stem, rest = word[:cut], word[cut:]
-        if is_syllable(stem[-1]) and (rest in _WEAK or (cut == 1 and rest in "의도로과")):
+        if is_syllable(stem[-1]) and (rest in _AMBIGUOUS or (cut == 1 and rest in "의도로과")):
             continue
         if follows(stem, rest):
             return stem, rest
@@ -96,7 +97,7 @@ def agree(word: str, following: str) -> str:
 
 def last_sound(word: str) -> Sound | None:
     """How a word ends when a Korean reads it aloud. None for an emoji, a placeholder or Hanja."""
-    word = word[-60:]
+    word = word[-60:]  # the cuts keep the patterns quick on a long literal
     if not is_syllable(word[-1:]):
         word = _ASIDE.sub("", unicodedata.normalize("NFC", word)).rstrip(_CLOSERS + ".!?")
     if is_syllable(word[-1:]):

@@ -11,13 +11,13 @@ from hanyeong.text.scripts import EMOJI, PRIVATE_USE, is_syllable
 LINE_END = re.compile(r"(\r\n|\r|\n)")  # not str.splitlines, which also cuts at U+2028 and the like
 _BOUNDARIES = [re.compile(pattern) for pattern in (r"[.!?] ", r"[,;:] ", " ")]
 _STOPS = ".!?…。！？"
-_MOOD = rf"\s?(?:{EMOJI}|[ㅋㅎㅠㅜ~]|\^\^|[:;]-?[()D])++(?!\w)"
+_EMOTICON = rf"\s?(?:{EMOJI}|[ㅋㅎㅠㅜ~]|\^\^|[:;]-?[()D])++(?!\w)"
 # A stop, or a Korean word before an emoji; then all that still belongs to the sentence.
 _END = re.compile(
     rf"(?:(?P<stop>[{_STOPS}]++)(?P<closers>(?:[\"'”’)\]」』》*_{PRIVATE_USE}]|\[\d{{1,3}}\])*+)"
-    rf"|(?<=[가-힣])(?={_MOOD}))(?P<mood>(?:{_MOOD})*+)(?P<gap>\s*+)"
+    rf"|(?<=[가-힣])(?={_EMOTICON}))(?P<emoticon>(?:{_EMOTICON})*+)(?P<gap>\s*+)"
 )
-_HINT = re.compile(rf"[{_STOPS}].|[^ -}}가-힣]|[\^:;]", re.DOTALL)
+_MAY_END = re.compile(rf"[{_STOPS}].|[^ -}}가-힣]|[\^:;]", re.DOTALL)
 _SHORT = "{1,160}+"
 # A short quotation that the sentence goes on after, or a short aside.
 _ENCLOSED = re.compile(
@@ -45,6 +45,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+# Abbreviations, whose full stop need not end a sentence.
 _NEVER_LAST = _words("mr mrs ms dr prof mt messrs vs v e.g i.e cf viz approx")
 _TITLES = _words("St Gen Gov Sen Rep Rev Lt Col Capt Sgt Maj Pres Hon Fr Ft")
 _BEFORE_NUMBERS = _words(
@@ -60,7 +61,7 @@ def split_sentences(line: str) -> list[str]:
 
     A separator is whitespace and never empty. Whitespace at an end stays with its sentence.
     """
-    if not _HINT.search(line):
+    if not _MAY_END.search(line):
         return [line]
     ends = [end for end in _END.finditer(line) if end["gap"] and end.end() < len(line)]
     if not ends:
@@ -119,7 +120,7 @@ def _ends_sentence(before: str, end: re.Match[str], after: str, first: str) -> b
         return False
     if not stop or (is_syllable(word[-1:]) and stop.endswith(("..", "…"))):
         return speech_level(word) is not None
-    if is_syllable(word[-1:]) or end["mood"]:
+    if is_syllable(word[-1:]) or end["emoticon"]:
         return True
     if after[0] in _STOPS:
         return False

@@ -1,1 +1,1 @@
-"""From a trained model to translated text."""
+"""From a trained model to translated text. Start reading at translator.py."""

@@ -12,24 +12,26 @@ from hanyeong.text.endings import speech_level
 from hanyeong.text.literals import without_literals
 from hanyeong.text.normalize import match_key
 from hanyeong.text.numbers import Number, find_numbers, may_have_numbers
+from hanyeong.text.particles import CASE_PARTICLES
 from hanyeong.text.scripts import HANGUL, LANGUAGE_NAMES, LATIN, LETTER, Language
 
 # Lengths are in UTF-8 bytes, by which a Korean sentence and its English are about as long.
 MIN_LENGTH, MIN_RATIO = 40, 0.35
 MAX_PERIOD = 12  # words in the phrase that a loop repeats
+MAX_LISTED = 5  # numbers in one warning
 
-_SCRIPTS = {"CJK": "Chinese", "HIRAGANA": "Japanese", "KATAKANA": "Japanese"}
-_UNUSUAL = re.compile("[^ -~가-힣]")
 _FOREIGN = re.compile(r"[^\W\d_\x00-\u036f\u1e00-\u1eff가-힣ㄱ-ㅣ\u1100-\u11ff]")
 _PROSE = re.compile(r"(?<!\S)[a-z]{2,}+[,.!?]?(?!\S)|^[A-Z][a-z]++[.!?]$")  # not names or code
-_GRAMMAR = re.compile(r"\b(?:the|an?|is|are|was|do|does|to|of|in|it|you|I|what|how|this|that)\b")
-_KOREAN_GRAMMAR = re.compile(r"(?:[은는이가을를의에로과와]|에서)(?!\w)")
+_ENGLISH_GRAMMAR = re.compile(
+    r"\b(?:the|an?|is|are|was|do|does|to|of|in|it|you|I|what|how|this|that)\b"
+)
+_KOREAN_GRAMMAR = re.compile(rf"(?:{CASE_PARTICLES})(?!\w)")
 _STUTTER = re.compile(r"([^\W\d_]{1,8}?)\1{7}")
 _WORD = re.compile(r"\w+")
 
 
 def check(source: str, translation: str, direction: str) -> list[Notice]:
-    """The warnings for one sentence. The wrong language, or a copy, explains all else."""
+    """The warnings for one sentence. If it is in the wrong language or copied, only that one."""
     language: Language = "ko" if direction == "ko-en" else "en"
     source, translation = without_literals(source), without_literals(translation)
     if other := _other_language(source, language):
@@ -40,7 +42,7 @@ def check(source: str, translation: str, direction: str) -> list[Notice]:
         return [Notice("copy", "The text came back untranslated.", warning=True)]
     warnings = []
     if lost := _lost_numbers(source, translation, language):
-        numbers, more = ", ".join(lost[:5]), len(lost[5:])
+        numbers, more = ", ".join(lost[:MAX_LISTED]), len(lost[MAX_LISTED:])
         listing = f"{numbers} and {more:,} more" if more else numbers
         message = f"The translation changes or leaves out {listing}."
         warnings.append(Notice("number", message, True, {"numbers": numbers, "more": more}))
@@ -56,21 +58,24 @@ def check(source: str, translation: str, direction: str) -> list[Notice]:
 def _other_language(text: str, expected: Language) -> str | None:
     if expected == "en" and text.isascii():
         return None
-    if _UNUSUAL.search(text) and (foreign := _FOREIGN.findall(text)):
-        # Korean may be thick with Hanja.
-        is_korean = _KOREAN_GRAMMAR.search(text) or len(HANGUL.findall(text)) > 2
-        if 3 * len(foreign) > len(LATIN.findall(text)) and foreign[1:] and not is_korean:
-            scripts = [unicodedata.name(letter, "?").split()[0] for letter in foreign[:50]]
-            names = {_SCRIPTS.get(script) for script in scripts}
-            return (
-                "Japanese" if "Japanese" in names else _SCRIPTS.get(scripts[0], "another language")
-            )
+    foreign = _FOREIGN.findall(text)
+    if len(foreign) > 1 and 3 * len(foreign) > len(LATIN.findall(text)) and not _has_korean(text):
+        scripts = [unicodedata.name(letter, "?").split()[0] for letter in foreign[:50]]
+        if "HIRAGANA" in scripts or "KATAKANA" in scripts:
+            return "Japanese"
+        return "Chinese" if scripts[0] == "CJK" else "another language"
     if expected == "en":
         return "Korean" if _is_korean(text) else None
-    if not HANGUL.search(text):
-        return "English" if _PROSE.search(text) or len(_GRAMMAR.findall(text.lower())) > 1 else None
-    is_english = LATIN.search(text) and len(_GRAMMAR.findall(text)) > 1 and not _is_korean(text)
+    if HANGUL.search(text):
+        is_english = len(_ENGLISH_GRAMMAR.findall(text)) > 1 and not _is_korean(text)
+    else:
+        is_english = bool(_PROSE.search(text)) or len(_ENGLISH_GRAMMAR.findall(text.lower())) > 1
     return "English" if is_english else None
+
+
+def _has_korean(text: str) -> bool:
+    """Korean may be mostly Hanja, but its particles and endings are always Hangul."""
+    return bool(_KOREAN_GRAMMAR.search(text)) or len(HANGUL.findall(text)) > 2
 
 
 def _is_korean(text: str) -> bool:
@@ -80,7 +85,7 @@ def _is_korean(text: str) -> bool:
     if 2 * hangul > len(LATIN.findall(text)):
         return True
     signs = len(_KOREAN_GRAMMAR.findall(text)) + 2 * bool(speech_level(text))
-    return signs > 0 and 3 * signs > len(_GRAMMAR.findall(text))
+    return signs > 0 and 3 * signs > len(_ENGLISH_GRAMMAR.findall(text))
 
 
 def _is_copy(source: str, translation: str, language: Language) -> bool:
@@ -95,13 +100,13 @@ def _lost_numbers(source: str, translation: str, language: Language) -> list[str
     if not may_have_numbers(source, language):
         return []
     numbers = find_numbers(source, language)
-    if not (given := [n for n in numbers if n.firm or n.text.lower() in ("1", "one", "한")]):
+    if not (given := [n for n in numbers if n.required or n.text.lower() in ("1", "one", "한")]):
         return []
     found = find_numbers(translation, "en" if language == "ko" else "ko")
     given_values, found_values = _tally(numbers), _tally(found)
-    lost = [n for n in given if n.firm and not any(v in found_values for v in n.values)]
-    # A number from nowhere shows a change that a loose reading, or a second mention, would hide.
-    if not lost and any(n.firm and not any(v in given_values for v in n.values) for n in found):
+    lost = [n for n in given if n.required and not any(v in found_values for v in n.values)]
+    # If the translation has a new number, count the mentions too: 10 to 10 is not 10 to 11.
+    if not lost and any(n.required and not any(v in given_values for v in n.values) for n in found):
         lost = [n for n in given if all(found_values[v] < given_values[v] for v in n.values)]
     return list(dict.fromkeys(number.text for number in lost))
 
@@ -113,13 +118,10 @@ def _tally(numbers: list[Number]) -> Counter[Decimal]:
 def _loop(source: str, translation: str) -> str | None:
     """What the translation repeats over and over, if the source does not."""
     words = translation.lower().split()
-    for word in words:
-        if (
-            len(word) > 15
-            and (stutter := _STUTTER.search(word))
-            and stutter[0] not in source.lower()
-        ):
+    for stutter in (_STUTTER.search(word) for word in words if len(word) > 15):  # hahahaha...
+        if stutter and stutter[0] not in source.lower():
             return stutter[1]
+    # Most sentences repeat too few words for a loop, which is quick to see.
     if len(words) - len(set(words)) < 2 or len(words) - len(set(pairwise(words))) < 2:
         return None
     triples = list(zip(words, words[1:], words[2:], strict=False))

@@ -1,4 +1,4 @@
-"""From a part's hypotheses to its translation: prefer one that does as asked, and check it."""
+"""From a sentence's hypotheses to its translation: check each, and prefer the least faulty."""
 
 from typing import NamedTuple
 
@@ -8,8 +8,9 @@ from hanyeong.text.endings import speech_level
 from hanyeong.text.normalize import normalize
 from hanyeong.text.tokenizer import Tokenizer
 from hanyeong.translation.checks import check
-from hanyeong.translation.parts import Part
+from hanyeong.translation.options import DecodeOptions
 from hanyeong.translation.results import Alternative, Hypothesis
+from hanyeong.translation.sentences import Sentence
 from hanyeong.translation.slots import HOLE, misplaced, restore
 
 _IN_PARTS = Notice("in-parts", "Too long for the model, so it was translated in parts.", True)
@@ -19,45 +20,50 @@ _AT_LIMIT = Notice("length-limit", "The translation ran into its length limit.",
 class Choice(NamedTuple):
     ranked: list[Alternative]
     warnings: list[Notice]  # about the first
-    obeys: bool  # it has every stand-in once, and no other speech level than was asked for
+    as_asked: bool  # it has every stand-in once, and no other speech level than was asked for
 
 
 class _Candidate(NamedTuple):
-    faults: tuple[int, bool, int]  # the gravest kind first
+    faults: tuple[int, bool, int]  # the worst kind first
     translation: Alternative
     warnings: list[Notice]
 
 
 def choose(
-    part: Part,
+    sentence: Sentence,
     hypotheses: list[Hypothesis],
     tokenizer: Tokenizer,
     direction: Direction,
-    style: str | None,
-    n_best: int,
+    options: DecodeOptions,
 ) -> Choice:
     """The likeliest hypothesis among those with the fewest faults, and its runners-up."""
+    template, stand_ins, style = sentence.template, sentence.stand_ins, sentence.style
 
     def judge(hypothesis: Hypothesis) -> _Candidate:
         output = tokenizer.decode(hypothesis.tokens)
-        text, warnings = restore(output, part.stand_ins, part.template.fills, direction == "en-ko")
-        slips = misplaced(output, part.stand_ins)
-        for stand_in in part.stand_ins:  # the checks see neither literals nor terms
+        text, warnings = restore(output, stand_ins, template.fills, direction == "en-ko")
+        slot_errors = misplaced(output, stand_ins)
+        for stand_in in stand_ins:  # the checks see neither literals nor terms
             output = output.replace(stand_in, HOLE)
-        warnings += check(part.template.text, normalize(output), direction)
-        warnings += [_AT_LIMIT] * (not hypothesis.ended)
+        warnings += check(template.text, normalize(output), direction)
+        if not hypothesis.ended:
+            warnings.append(_AT_LIMIT)
         level = speech_level(text) if style else None
         if style and level and level != style:
             message = f"The translation is {level}, not {style}."
             warnings.append(Notice("style", message, True, {"found": level, "expected": style}))
-        faults = slips, level != style, len(warnings)
+        faults = slot_errors, level != style, len(warnings)
         return _Candidate(faults, Alternative(text, hypothesis.score), warnings)
 
     candidates = [judge(hypotheses[0])]
-    if n_best > 1 or any(candidates[0].faults):
+    if options.n_best > 1 or any(candidates[0].faults):  # most often the likeliest has no fault
         candidates += map(judge, hypotheses[1:])
         candidates.sort(key=lambda candidate: candidate.faults)  # equals keep their order
-    ranked = [candidate.translation for candidate in candidates[:n_best]]
-    (slips, _, _), _, warnings = candidates[0]
-    obeys = not slips and all(warning.code != "style" for warning in warnings)
-    return Choice(ranked, [_IN_PARTS] * part.cut + warnings, obeys)
+    (slot_errors, _, _), _, warnings = candidates[0]
+    as_asked = not slot_errors and all(warning.code != "style" for warning in warnings)
+    if sentence.is_cut:
+        warnings.insert(0, _IN_PARTS)
+    if options.style != style:
+        lack = f"This model was not trained on enough {options.style} sentences"
+        warnings.append(Notice("style", f"{lack} to honour that style.", warning=True))
+    return Choice([each.translation for each in candidates[: options.n_best]], warnings, as_asked)

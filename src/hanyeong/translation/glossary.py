@@ -17,14 +17,14 @@ if TYPE_CHECKING:
 
 # A word, which e-mail, don't and C++ each are; or one sign.
 _TOKEN = re.compile(r"(?i:(?:e|re|co|non|pre|un)-)?\w+(?:(?:\+\+|#|['’]t\b)[가-힣]*)?|\S")
-_PLURALS = [
-    (r"(?<=\w\w[^s])s|(?<=[A-Z]{2})s", ""),
-    ("(?:(?<=[sxzo])|(?<=[cs]h))es", ""),
-    ("ies", "y"),
+_PLURALS = [  # each ending, and the singular's
+    (re.compile(r"(?:(?<=\w\w[^s])|(?<=[A-Z]{2}))s$"), ""),
+    (re.compile("(?:(?<=[sxzo])|(?<=[cs]h))es$"), ""),
+    (re.compile("ies$"), "y"),
 ]
-_SINGULAR = [(re.compile(f"(?:{ending})$"), singular) for ending, singular in _PLURALS]
 _NO_PLURALS = frozenset(("news", "goods", "does", "means", "hers", "ours", "yours"))
 _LONGEST_SUFFIX = 13  # syllables of 님 and particles
+_MAX_LISTED = 5  # conflicts in the warning
 
 
 class Glossary:
@@ -36,8 +36,8 @@ class Glossary:
     def __init__(self, terms: Mapping[str, str], language: Language) -> None:
         self.language = language
         self._entries: dict[str, dict[str, str]] = {}  # by key, each spelling with its target
-        self._beginnings: set[str] = set()  # of the keys that are longer than a token
-        self._heads: set[str] = set()  # two letters of each first token, to pass most words over
+        self._prefixes: set[str] = set()  # of the keys that are longer than a token
+        self._heads: set[str] = set()  # each term's first two letters, to skip most words quickly
         for source, target in terms.items():
             if not (isinstance(source, str) and isinstance(target, str)):
                 raise SettingsError(f"The glossary entry {source!r}: {target!r} is not text.")
@@ -73,9 +73,10 @@ class Glossary:
             if terms.setdefault(source, target) != target:
                 conflicts.setdefault(source, f'"{source}" is "{terms[source]}", not "{target}"')
         if conflicts:
-            listing = "; ".join(list(conflicts.values())[:5])
-            more = f"; and {len(conflicts) - 5:,} more" if len(conflicts) > 5 else ""
-            message = f"The glossary's entries conflict, so the first holds: {listing}{more}."
+            listing = "; ".join(list(conflicts.values())[:_MAX_LISTED])
+            if len(conflicts) > _MAX_LISTED:
+                listing += f"; and {len(conflicts) - _MAX_LISTED:,} more"
+            message = f"The glossary's entries conflict, so the first holds: {listing}."
             progress(Notice("glossary-conflict", message, warning=True))
         return cls(terms, "ko" if direction == "ko-en" else "en")
 
@@ -106,7 +107,7 @@ class Glossary:
                 entry[spelling] = target
             ends = [token.end() for token in _TOKEN.finditer(spelling)]
             self._heads.add(spelling[: min(2, ends[0])].lower())
-            self._beginnings.update(_key(spelling[:end]) for end in ends[:-1])
+            self._prefixes.update(_key(spelling[:end]) for end in ends[:-1])
 
     def _candidates(self, text: str) -> Iterator[tuple[int, int, str]]:
         tokens = list(_TOKEN.finditer(text))
@@ -124,23 +125,21 @@ class Glossary:
                         yield opening.start(), token.end() - cut, target
                         break
                 phrase += token[0]
-                if _key(phrase) not in self._beginnings:
+                if _key(phrase) not in self._prefixes:
                     break
 
     def _forms(self, word: str) -> Iterator[tuple[str, int]]:
-        """What a glossary may list the word as, and how much of its end is then no part of it."""
+        """Each form that a glossary may list the word in, with the length of its particles."""
         yield word, 0
         for cut in range(1, min(len(word), _LONGEST_SUFFIX + 1)):
             if not is_syllable(word[-cut]):
                 break
             yield word[:-cut], cut
         if self.language == "en" and word[-1] in "sS" and word.lower() not in _NO_PLURALS:
-            for ending, singular in _SINGULAR:
+            for ending, singular in _PLURALS:
                 if match := ending.search(word.lower() if word.isupper() else word):
-                    yield (
-                        word[: match.start()] + (singular.upper() if word.isupper() else singular),
-                        0,
-                    )
+                    stem = word[: match.start()]
+                    yield stem + (singular.upper() if word.isupper() else singular), 0
 
     def _target(self, written: str) -> str | None:
         if not (entry := self._entries.get(_key(written))):

@@ -19,7 +19,8 @@ class Prefixes:
 
     def __init__(self, model: Transformer, source: Tensor) -> None:
         self.model = model
-        self.memory, self.source_mask = model.encode(source), padding_mask(source)
+        self.memory = model.encode(source)  # (sentences, source, width)
+        self.source_mask = padding_mask(source)
         self.tokens = torch.full((len(source), 1), SOS, device=source.device)  # (rows, length)
         self.cache = model.new_cache()
 
@@ -28,10 +29,10 @@ class Prefixes:
         x = self.model.decode(self.tokens, self.memory, self.source_mask, cache=self.cache)
         logits = self.model.logits(x[:, -1])
         logits[:, [PAD, SOS, UNK]] = -math.inf
-        return logits.log_softmax(dim=-1)
+        return logits.log_softmax(dim=-1)  # both (rows,)
 
     def select(self, rows: Tensor, sources: Tensor) -> None:
-        """Go on with these rows, which are those of these sources, as many for each."""
+        """Keep only these rows, and these sources. Each source must keep equally many rows."""
         self.tokens = self.tokens[rows]
         for layer in self.cache:
             layer.target.select(rows)
@@ -53,13 +54,13 @@ class Prefixes:
 def greedy_search(
     model: Transformer, source: Tensor, limits: Tensor, *, penalty: float = 1.0
 ) -> list[list[Hypothesis]]:
-    """Always take the likeliest next token. `limits`, (batch,), bounds each output's length."""
+    """Always take the likeliest next token. `source` is (batch, length), and `limits` (batch,)."""
     prefixes = Prefixes(model, source)
     sentences = torch.arange(len(source), device=source.device)  # which one each row translates
-    totals = torch.zeros(len(source), device=source.device)
+    totals = torch.zeros(len(source), device=source.device)  # (rows,): log-probabilities so far
     results: list[list[Hypothesis]] = [[] for _ in source]
     while len(sentences):
-        log_probs, tokens = prefixes.log_probs().max(dim=-1)
+        log_probs, tokens = prefixes.log_probs().max(dim=-1)  # both (rows,)
         totals += log_probs
         ends = (tokens == EOS) | (prefixes.tokens.size(1) >= limits[sentences])
         for row in ends.nonzero()[:, 0].tolist():
@@ -79,19 +80,19 @@ def beam_search(
 ) -> list[list[Hypothesis]]:
     """Keep the `beam` likeliest prefixes of each sentence. Returns its hypotheses, best first."""
     prefixes = Prefixes(model, source)
-    sentences = torch.arange(len(source), device=source.device)
-    totals = torch.zeros(len(source), 1, device=source.device)  # (sentences, prefixes of each)
+    sentences = torch.arange(len(source), device=source.device)  # (count,): the unfinished ones
+    totals = torch.zeros(len(source), 1, device=source.device)  # (count, width): log-probabilities
     results: list[list[Hypothesis]] = [[] for _ in source]
     while len(sentences):
-        count, width = totals.shape
+        count, width = totals.shape  # the width is 1 at the first step, and then `beam`
         candidates = prefixes.log_probs().view(count, width, -1).add_(totals[:, :, None])
-        vocab = candidates.size(-1)
+        vocab = candidates.size(-1)  # of (count, width, vocab)
         # Twice the beam: even if `beam` candidates end here, as many are left to go on.
         scores, choices = candidates.flatten(1).topk(min(2 * beam, width * vocab))
-        tokens = choices % vocab
+        tokens = choices % vocab  # (count, 2 * beam), like `scores`, `parents` and `ends`
         parents = choices // vocab + width * torch.arange(count, device=source.device)[:, None]
 
-        at_limit = prefixes.tokens.size(1) >= limits[sentences]
+        at_limit = prefixes.tokens.size(1) >= limits[sentences]  # (count,)
         ends = ((tokens == EOS) | at_limit[:, None]) & scores.isfinite()
         for i, k in ends[:, :beam].nonzero().tolist():
             found = prefixes.finish(
@@ -100,9 +101,9 @@ def beam_search(
             results[sentences[i]].append(found)
 
         lacking = torch.tensor([len(results[s]) < beam for s in sentences.tolist()])
-        going = lacking.to(source.device) & ~at_limit
+        going = lacking.to(source.device) & ~at_limit  # (count,)
         totals, best = scores.masked_fill(ends, -math.inf)[going].topk(min(beam, scores.size(1)))
-        rows = parents[going].gather(1, best).flatten()
+        rows = parents[going].gather(1, best).flatten()  # (going * beam,)
         prefixes.select(rows, going.nonzero()[:, 0])
         prefixes.append(tokens[going].gather(1, best).flatten())
         sentences = sentences[going]

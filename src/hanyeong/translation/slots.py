@@ -18,7 +18,7 @@ from hanyeong.text.particles import agree
 from hanyeong.text.sentences import cut_to_fit
 from hanyeong.translation.glossary import Glossary
 
-HOLE = "\ufffc"  # Unicode's stand-in for an embedded object
+HOLE = "\ufffc"  # Unicode's object replacement character
 _HOLES = re.compile(HOLE)
 _NAME = re.compile(r"(?<![A-Za-z0-9])X\d+(?!\d)")
 _FINAL_PUNCTUATION = ".?!…"
@@ -44,15 +44,15 @@ class Template:
         if not (spans or glossary or HOLE in sentence):
             return cls(normalize(sentence))
         template = cls(sentence, (Fill(HOLE, "literal"),) * sentence.count(HOLE))
-        template = template._punched([(a, b, Fill(sentence[a:b], "literal")) for a, b in spans])
+        template = template._with_holes([(a, b, Fill(sentence[a:b], "literal")) for a, b in spans])
         template = cls(normalize(template.text), template.fills)
         terms = glossary.find(template.text) if glossary else []
-        return template._punched([(a, b, Fill(term, "term")) for a, b, term in terms])
+        return template._with_holes([(a, b, Fill(term, "term")) for a, b, term in terms])
 
-    def hiding(self, find_identifiers: Finder) -> Self:
+    def hide_identifiers(self, find_identifiers: Finder) -> Self:
         """With holes for identifiers too, as far as the slots go."""
         spans = find_identifiers(self.text)[: max(len(SLOTS) - len(self.fills), 0)]
-        return self._punched([(a, b, Fill(self.text[a:b], "literal")) for a, b in spans])
+        return self._with_holes([(a, b, Fill(self.text[a:b], "literal")) for a, b in spans])
 
     def cut(self, fits: Callable[[str], bool]) -> Iterator["Template"]:
         """Parts that fit the model, and its number of slots."""
@@ -71,7 +71,7 @@ class Template:
         unused = (name for n in count(1) if (name := f"X{n}") not in self.text)
         return tuple(islice(unused, len(self.fills)))
 
-    def _punched(self, spans: list[tuple[int, int, Fill]]) -> Self:
+    def _with_holes(self, spans: list[tuple[int, int, Fill]]) -> Self:
         """With a hole in place of each span, and its fill in order among the older ones."""
         if not spans:
             return self
@@ -79,7 +79,7 @@ class Template:
         for start, end, fill in spans:
             pieces.append(self.text[place:start])
             fills += [*islice(older, pieces[-1].count(HOLE)), fill]
-            list(islice(older, self.text.count(HOLE, start, end)))  # the span has swallowed these
+            list(islice(older, self.text.count(HOLE, start, end)))  # drop those inside the span
             place = end
         return type(self)(HOLE.join([*pieces, self.text[place:]]), (*fills, *older))
 
@@ -94,8 +94,8 @@ def restore(
     output: str, stand_ins: tuple[str, ...], fills: tuple[Fill, ...], korean: bool
 ) -> tuple[str, list[Notice]]:
     """Each fill exactly once: in its stand-in's place, or else at the end, with a warning."""
-    waiting, texts, placed, place = dict(zip(stand_ins, fills, strict=True)), [""], [], 0
-    output, surplus = output.replace(HOLE, ""), []
+    waiting, placed, repeated = dict(zip(stand_ins, fills, strict=True)), [], []
+    output, texts, place = output.replace(HOLE, ""), [""], 0
     for match in _find(output, stand_ins):
         texts[-1] += output[place : match.start()]
         place = match.end()
@@ -103,7 +103,7 @@ def restore(
             placed.append(waiting.pop(match[0]))
             texts.append("")
         elif match[0] in stand_ins:
-            surplus.append(fills[stand_ins.index(match[0])])
+            repeated.append(fills[stand_ins.index(match[0])])
     texts[-1] += output[place:]
     text = normalize(HOLE.join(texts))
     if waiting:
@@ -117,7 +117,7 @@ def restore(
         Notice(
             fill.kind, _FAULTS[fault].format(fill.text), True, {"text": fill.text, "fault": fault}
         )
-        for fault, which in (("missing", waiting.values()), ("repeated", surplus))
+        for fault, which in (("missing", waiting.values()), ("repeated", repeated))
         for fill in dict.fromkeys(which)
     ]
 

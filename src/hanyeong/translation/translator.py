@@ -1,13 +1,12 @@
-"""Text in, text out: split, protect, search, choose, restore, check, and rejoin."""
+"""Text in, text out: split into sentences, search, choose among the hypotheses, and rejoin."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from statistics import fmean
 from typing import Any, Self, Unpack, overload
 
 from hanyeong.config import Direction
-from hanyeong.documents import FORMATS, translate_document
 from hanyeong.errors import SettingsError
 from hanyeong.events import Listener, Notice, Progress, ignore
 from hanyeong.files import StrPath
@@ -15,31 +14,26 @@ from hanyeong.store.folder import ModelFolder
 from hanyeong.text.endings import LEVELS
 from hanyeong.text.literals import identifier_finder
 from hanyeong.text.tokenizer import EOS, UNK
-from hanyeong.translation.batching import search_all
 from hanyeong.translation.choice import Choice, choose
-from hanyeong.translation.engines import Engine, load_engine
+from hanyeong.translation.documents import TEXT_FORMATS, translate_document
+from hanyeong.translation.engines import Engine, load_engine, search_all
 from hanyeong.translation.glossary import Glossary
 from hanyeong.translation.options import DecodeKeywords, DecodeOptions, Terms
-from hanyeong.translation.parts import Part, Splitter
 from hanyeong.translation.results import Alternative, Translation
+from hanyeong.translation.sentences import Sentence, Splitter
 
 BEAM, BATCH_SIZE = DecodeOptions.beam, DecodeOptions.batch_size
 WIDER_BEAMS = (16, 64)
 ENOUGH_SLOTS, ENOUGH_TAGS = 200, 50  # training pairs, for a model to have learned what they mean
+MAX_GROWTH, SPARE_TOKENS = 3, 12  # an output is at most so many times its source, plus so many
 
 _UNKNOWN = Notice("unknown-character", "The model's subwords lack a character of this text.", True)
 
 
-@dataclass(frozen=True)
-class _Options:
-    splitter: Splitter
-    notices: tuple[Notice, ...]  # that hold for every sentence
-    beam: int
+class _Keywords(DecodeKeywords, total=False):
     n_best: int
-    length_penalty: float
-    batch_size: int
+    format: str
     progress: Listener
-    task: str = "Translating"
 
 
 class Translator:
@@ -56,7 +50,7 @@ class Translator:
         self._splitter = Splitter(
             self._source,
             identifier_finder(self._source),
-            korean=self.direction == "ko-en",
+            language="ko" if self.direction == "ko-en" else "en",
             max_length=folder.settings.max_length,
             has_slots=seen.get("slots", 0) >= ENOUGH_SLOTS,
         )
@@ -73,29 +67,10 @@ class Translator:
         folder = ModelFolder.open(model, progress=progress)
         return cls(folder, load_engine(folder, engine, device, progress))
 
-    # A str is also an iterable of str; the first overload takes it.
+    @overload  # a str is also an iterable of str, and the first overload takes it
+    def translate(self, text: str, **options: Unpack[_Keywords]) -> Translation: ...  # type: ignore[overload-overlap]
     @overload
-    def translate(  # type: ignore[overload-overlap]
-        self,
-        text: str,
-        *,
-        n_best: int = ...,
-        format: str = ...,
-        progress: Listener = ...,
-        **options: Unpack[DecodeKeywords],
-    ) -> Translation: ...
-
-    @overload
-    def translate(
-        self,
-        text: Iterable[str],
-        *,
-        n_best: int = ...,
-        format: str = ...,
-        progress: Listener = ...,
-        **options: Unpack[DecodeKeywords],
-    ) -> list[Translation]: ...
-
+    def translate(self, text: Iterable[str], **options: Unpack[_Keywords]) -> list[Translation]: ...
     def translate(
         self,
         text: str | Iterable[str],
@@ -108,16 +83,15 @@ class Translator:
 
         The options are `beam`, `n_best`, `length_penalty`, `batch_size`, `glossary` and `style`.
         """
-        if format not in (formats := ["text", *dict.fromkeys(FORMATS.values())]):
-            raise SettingsError(f"There is no format {format!r}. Choose {', '.join(formats)}.")
+        if format not in TEXT_FORMATS:
+            raise SettingsError(f"There is no format {format!r}. Choose {', '.join(TEXT_FORMATS)}.")
         prepared = self.prepare(DecodeOptions(**options), progress)
         plain = partial(self.translate_texts, options=prepared, progress=progress)
         texts = [text] if isinstance(text, str) else list(text)
-        results = (
-            plain(texts)
-            if format == "text"
-            else [translate_document(each, format, plain) for each in texts]
-        )
+        if format == "text":
+            results = plain(texts)
+        else:
+            results = [translate_document(each, format, plain) for each in texts]
         return results[0] if isinstance(text, str) else results
 
     def prepare(
@@ -126,68 +100,61 @@ class Translator:
         """Refuse options that do not suit this model, and read the glossary once."""
         if options.style and self.direction == "ko-en":
             raise SettingsError("A style is a Korean speech level, and this model writes English.")
-        return replace(options, glossary=glossary_of(options.glossary, self.direction, progress))
+        glossary = options.glossary
+        if isinstance(glossary, Mapping):
+            glossary = Glossary(glossary, self._splitter.language)
+        elif glossary is not None and not isinstance(glossary, Glossary):
+            glossary = Glossary.read(glossary, self.direction, progress=progress)
+        return replace(options, glossary=glossary, beam=max(options.beam, options.n_best))
 
     def translate_texts(
         self, texts: list[str], options: DecodeOptions, progress: Listener = ignore
     ) -> list[Translation]:
+        """What `translate` does with plain text."""
         options = self.prepare(options, progress)
-        style, n_best, penalty = options.style, options.n_best, options.length_penalty
-        splitter = replace(
-            self._splitter,
-            glossary=glossary_of(options.glossary, self.direction, progress),
-            style=style if style in self.styles else None,
-        )
-        unable = f"This model was not trained on enough {style} sentences to honour that style."
-        notices = (Notice("style", unable, warning=True),) * (style != splitter.style)
-        penalty = self._length_penalty if penalty is None else penalty
-        beam, size = max(options.beam, n_best), options.batch_size
-        return self._all(_Options(splitter, notices, beam, n_best, penalty, size, progress), texts)
-
-    def _all(self, options: _Options, texts: list[str]) -> list[Translation]:
-        splitter = options.splitter
+        assert options.glossary is None or isinstance(options.glossary, Glossary)
+        style = options.style if options.style in self.styles else None
+        splitter = replace(self._splitter, glossary=options.glossary, style=style)
         layouts = {text: list(splitter.split(text)) for text in dict.fromkeys(texts)}
-        parts = (piece for layout in layouts.values() for piece in layout)
-        chosen = self._search(options, [part for part in parts if isinstance(part, Part)])
-        # A model that knows slots or tags usually has an obedient hypothesis further down.
-        trained = splitter.has_slots or splitter.style
-        for beam in (wider for wider in WIDER_BEAMS if trained and 1 < options.beam < wider):
-            size = max(options.batch_size * options.beam // beam, 1)
-            again = replace(options, beam=beam, batch_size=size, task=f"Trying a beam of {beam}")
-            found = self._search(again, [p for p, choice in chosen.items() if not choice.obeys])
-            chosen |= {part: choice for part, choice in found.items() if choice.obeys}
+        sentences = [s for layout in layouts.values() for s in layout if isinstance(s, Sentence)]
+        chosen = self._search(sentences, options, "Translating", progress)
+        # A model that knows slots or tags usually does as asked further down a wider beam.
+        for beam in WIDER_BEAMS:
+            if (splitter.has_slots or style) and 1 < options.beam < beam:
+                size = max(options.batch_size * options.beam // beam, 1)
+                wider = replace(options, beam=beam, batch_size=size)
+                failed = [sentence for sentence, choice in chosen.items() if not choice.as_asked]
+                found = self._search(failed, wider, f"Trying a beam of {beam}", progress)
+                chosen |= {s: choice for s, choice in found.items() if choice.as_asked}
         results = {text: _join(text, layout, chosen) for text, layout in layouts.items()}
         return [results[text] for text in texts]
 
-    def _search(self, options: _Options, parts: list[Part]) -> dict[Part, Choice]:
-        if not parts:
+    def _search(
+        self, sentences: list[Sentence], options: DecodeOptions, task: str, progress: Listener
+    ) -> dict[Sentence, Choice]:
+        if not sentences:
             return {}
-        # Parts that differ only in their literals look the same to the model, and share a search.
-        sharing: dict[str, list[Part]] = {}
-        for part in dict.fromkeys(parts):
-            sharing.setdefault(part.given, []).append(part)
+        # Sentences that differ only in literals look the same to the model, and share a search.
+        sharing: dict[str, list[Sentence]] = {}
+        for sentence in dict.fromkeys(sentences):
+            sharing.setdefault(sentence.model_input, []).append(sentence)
         groups, encoded = list(sharing.values()), self._source.encode_batch(list(sharing))
-        most, style = 2 * options.splitter.max_length, options.splitter.style
-        chosen: dict[Part, Choice] = {}
-        done = 0
-        options.progress(Progress(options.task, done, len(groups)))
-        for found in search_all(
-            self._engine,
-            [[*self._source.start, *ids, EOS] for ids in encoded],
-            [min(3 * len(ids) + 12, most) for ids in encoded],
-            beam=options.beam,
-            penalty=options.length_penalty,
-            batch_size=options.batch_size,
-        ):
+        sources = [[*self._source.start, *ids, EOS] for ids in encoded]
+        longest = 2 * self._splitter.max_length
+        limits = [min(MAX_GROWTH * len(ids) + SPARE_TOKENS, longest) for ids in encoded]
+        penalty = self._length_penalty if options.length_penalty is None else options.length_penalty
+        chosen, done = {}, 0
+        progress(Progress(task, done, len(groups)))
+        for found in search_all(self._engine, sources, limits, options, penalty):
             for index, hypotheses in found.items():
-                notices = options.notices + (_UNKNOWN,) * (UNK in encoded[index])
-                for part in groups[index]:
-                    chosen[part] = choose(
-                        part, hypotheses, self._target, self.direction, style, options.n_best
+                for sentence in groups[index]:
+                    chosen[sentence] = choose(
+                        sentence, hypotheses, self._target, self.direction, options
                     )
-                    chosen[part].warnings.extend(notices)
+                    if UNK in encoded[index]:
+                        chosen[sentence].warnings.append(_UNKNOWN)
             done += len(found)
-            options.progress(Progress(options.task, done, len(groups)))
+            progress(Progress(task, done, len(groups)))
         return chosen
 
 
@@ -199,7 +166,8 @@ def glossary_of(terms: Terms | None, direction: Direction, progress: Listener) -
     return Glossary.read(terms, direction, progress=progress)
 
 
-def _join(text: str, layout: list[Part | str], chosen: dict[Part, Choice]) -> Translation:
+def _join(text: str, layout: list[Sentence | str], chosen: dict[Sentence, Choice]) -> Translation:
+    """The nth best translation of a text is made of the nth best of each of its sentences."""
     pieces = [piece if isinstance(piece, str) else chosen[piece] for piece in layout]
     choices = [piece for piece in pieces if isinstance(piece, Choice)]
     best, *others = (

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
-from hanyeong.corpus import Pair, Sources, read_corpus
+from hanyeong.corpus import Sources, read_corpus
 from hanyeong.corpus.pairs import Column, Where
 from hanyeong.corpus.sources import locate
 from hanyeong.errors import SettingsError
@@ -17,9 +18,11 @@ from hanyeong.events import Listener, Notice, ignore
 from hanyeong.files import StrPath, user_output
 from hanyeong.store.folder import ModelFolder
 from hanyeong.translation.engines import load_engine
-from hanyeong.translation.translator import BATCH_SIZE, BEAM, Translator
+from hanyeong.translation.glossary import Glossary
+from hanyeong.translation.options import DecodeKeywords, DecodeOptions
+from hanyeong.translation.translator import Translator
 
-FEW_PAIRS = 50  # the bootstrap takes the test set for the language, which fewer are far from
+FEW_PAIRS = 50  # below this many pairs, bootstrap intervals are unreliable
 
 
 def evaluate(
@@ -28,23 +31,20 @@ def evaluate(
     *,
     against: StrPath | None = None,
     output: StrPath | None = None,
-    beam: int = BEAM,
-    length_penalty: float | None = None,
-    batch_size: int = BATCH_SIZE,
-    glossary: Sources | Mapping[str, str] | None = None,
-    style: str | None = None,
     engine: str = "auto",
     device: str = "auto",
     ko: Column | None = None,
     en: Column | None = None,
     where: Where | None = None,
     progress: Listener = ignore,
+    **options: Unpack[DecodeKeywords],
 ) -> Scores:
     """BLEU and chrF of `model` on every pair of `corpus`, which is not cleaned.
 
     `against` is a second model, which gets the same pairs and options. `output` is a file for
-    `model`'s translations, a line for each pair.
+    `model`'s translations, a line for each pair. The options are those of `Translator.translate`.
     """
+    decoding = DecodeOptions(n_best=1, **options)
     folder = ModelFolder.open(model, progress=progress)
     rival = None if against is None else ModelFolder.open(against, progress=progress)
     if rival and rival.direction != folder.direction:
@@ -53,23 +53,21 @@ def evaluate(
             "Give --against a model of the same direction."
         )
     if output is not None:
-        terms = [] if glossary is None or isinstance(glossary, Mapping) else locate(glossary)
+        glossary = decoding.glossary
+        terms = (
+            [] if glossary is None or isinstance(glossary, Mapping | Glossary) else locate(glossary)
+        )
         _check_output(Path(output), [*locate(corpus), *terms, folder.path, (rival or folder).path])
     pairs = list(read_corpus(corpus, ko=ko, en=en, where=where, clean=False, progress=progress))
     sources, references = zip(*map(folder.oriented, pairs), strict=True)
 
     def assess(folder: ModelFolder, name: StrPath) -> Assessment:
         translator = Translator(folder, load_engine(folder, engine, device, progress))
-        seen = _overlap(folder, name, pairs, progress)
-        translations = translator.translate(
-            sources,
-            beam=beam,
-            length_penalty=length_penalty,
-            batch_size=batch_size,
-            glossary=glossary,
-            style=style,
-            progress=progress,
-        )
+        if seen := count_seen(folder.path, pairs):
+            found = f"{seen:,} of the {len(pairs):,} pairs have a sentence that {name}"
+            progress(Notice("overlap", f"{found} was trained on, so it scores too high.", True))
+        prepared = translator.prepare(decoding, progress)
+        translations = translator.translate_texts(list(sources), prepared, progress)
         return Assessment(translations, references, folder.languages[1], overlap=seen)
 
     with ExitStack() as stack:  # the file is opened first, so that a bad place wastes no work
@@ -85,18 +83,6 @@ def evaluate(
     theirs = assess(rival, against)
     comparison = Comparison(os.fspath(against), theirs.scores, ours.p_values(theirs))
     return replace(ours.scores, against=comparison)
-
-
-def _overlap(
-    folder: ModelFolder, name: StrPath, pairs: Sequence[Pair], progress: Listener
-) -> int | None:
-    if seen := count_seen(folder.path, pairs):
-        message = (
-            f"{seen:,} of the {len(pairs):,} pairs have a sentence that {name} was trained on, "
-            "so its scores flatter it."
-        )
-        progress(Notice("overlap", message, warning=True))
-    return seen
 
 
 def _check_output(path: Path, inputs: Sequence[Path | str]) -> None:

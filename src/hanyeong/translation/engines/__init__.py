@@ -1,8 +1,9 @@
-"""An engine takes token ids and gives hypotheses. There are two; this chooses between them."""
+"""An engine takes token ids and gives hypotheses. This chooses one of two, and feeds it batches."""
 
 import importlib.util
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
 
 from hanyeong.config import check_device
@@ -10,7 +11,10 @@ from hanyeong.errors import SettingsError
 from hanyeong.events import Listener, Notice
 from hanyeong.store.folder import ModelFolder
 from hanyeong.text.tokenizer import EOS
+from hanyeong.translation.options import DecodeOptions
 from hanyeong.translation.results import Hypothesis
+
+TOKENS_EACH = 32  # a batch of longer sentences has fewer of them, so that its memory is bounded
 
 
 class Engine(Protocol):
@@ -21,6 +25,44 @@ class Engine(Protocol):
         self, sources: Sequence[list[int]], limits: Sequence[int], beam: int, penalty: float
     ) -> list[list[Hypothesis]]:
         """Each source's hypotheses, best first. A limit counts tokens, with the end token."""
+
+
+def search_all(
+    engine: Engine,
+    sources: list[list[int]],
+    limits: list[int],
+    options: DecodeOptions,
+    penalty: float,
+) -> Iterator[dict[int, list[Hypothesis]]]:
+    """For each batch, its sources' hypotheses by index. Each core takes a batch of its own."""
+
+    def search(batch: list[int]) -> dict[int, list[Hypothesis]]:
+        found = engine.search(
+            [sources[i] for i in batch], [limits[i] for i in batch], options.beam, penalty
+        )
+        return dict(zip(batch, found, strict=True))
+
+    groups = list(batches(list(map(len, sources)), options.batch_size, engine.workers))
+    if min(engine.workers, len(groups)) <= 1:
+        yield from map(search, groups)
+        return
+    pool = ThreadPoolExecutor(engine.workers)
+    try:
+        yield from pool.map(search, groups)
+    finally:
+        pool.shutdown(cancel_futures=True)  # Ctrl-C waits only for the batches under way
+
+
+def batches(lengths: Sequence[int], size: int, workers: int = 1) -> Iterator[list[int]]:
+    """Indices, longest first, so that no core is left with a slow batch at the end."""
+    order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+    start, tokens = 0, size * TOKENS_EACH
+    if workers > 1:  # share even a few sentences among all workers, with a quarter more for padding
+        tokens = min(tokens, sum(lengths) * 5 // (4 * workers))
+    while start < len(order):
+        count = max(min(size, tokens // lengths[order[start]]), 1)
+        yield order[start : start + count]
+        start += count
 
 
 def load_engine(folder: ModelFolder, engine: str, device: str, progress: Listener) -> Engine:

@@ -10,6 +10,8 @@ from hanyeong.store.folder import ModelFolder
 from hanyeong.text.tokenizer import PAD, SOS
 from hanyeong.translation.results import Hypothesis
 
+WIDE, MAX_THREADS = 512, 4  # from this width on, so many threads share a batch
+
 
 class FastEngine:
     name = "ctranslate2"
@@ -26,7 +28,7 @@ class FastEngine:
         precision = precision or ("int8" if kind == "cpu" else "float16")
         cores = _cores() if kind == "cpu" else 1
         # Small matrices gain nothing from threads, so each core takes a batch of its own.
-        threads = 1 if folder.architecture.width < 512 else min(max(cores // 2, 1), 4)
+        threads = 1 if folder.architecture.width < WIDE else min(max(cores // 2, 1), MAX_THREADS)
         self.workers = cores // threads
         self._translator = open_engine(
             engine_files(folder, precision, progress),
