@@ -88,6 +88,13 @@ def test_auto_takes_the_fast_engine_if_it_is_installed(trained, monkeypatch):
         Translator.load(trained, engine="ctranslate2")
 
 
+@pytest.mark.parametrize("choice", [{"engine": "torch"}, {"device": "mps"}, {"device": "cuda:99"}])
+def test_without_torch_what_needs_it_says_what_to_install(trained, monkeypatch, choice):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(SettingsError, match="pip install torch"):
+        Translator.load(trained, **choice)
+
+
 def test_the_fast_engine_leaves_pytorch_its_cores(trained):
     with cpu_threads(3):
         Translator.load(trained, engine="ctranslate2").translate("비가 와요.")

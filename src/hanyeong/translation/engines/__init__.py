@@ -1,9 +1,9 @@
 """An engine takes token ids and gives hypotheses. This chooses one of two, and feeds it batches."""
 
-import importlib.util
 import shutil
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from typing import Protocol
 
 from hanyeong.config import check_device
@@ -69,22 +69,24 @@ def load_engine(folder: ModelFolder, engine: str, device: str, progress: Listene
     """`auto` takes CTranslate2 wherever it runs on the device that PyTorch would use."""
     if engine not in ("auto", "torch", "ctranslate2"):
         raise SettingsError(f"There is no engine {engine!r}. Choose auto, torch or ctranslate2.")
-    installed = importlib.util.find_spec("ctranslate2") is not None
-    if engine == "ctranslate2" and not installed:
-        raise SettingsError("That engine is not installed. Run: pip install ctranslate2")
     check_device(device)
     if device == "auto" and not shutil.which("nvidia-smi"):
         device = "cpu"  # known without torch, which takes seconds to load
-    if engine == "ctranslate2" or (engine == "auto" and installed and device != "mps"):
+    may_fall_back = engine == "auto"
+    if may_fall_back:
+        engine = "ctranslate2" if find_spec("ctranslate2") and device != "mps" else "torch"
+    if not find_spec(engine):
+        raise SettingsError(f"The engine {engine} is not installed. Run: pip install {engine}")
+    if engine == "ctranslate2":
         try:
             return _fast(folder, device, progress)
         except (ImportError, RuntimeError, ValueError) as error:
             problem = f"CTranslate2 cannot run this model on the device {device} ({error})."
-            if engine == "ctranslate2":
+            if not find_spec("torch"):
+                raise SettingsError(f"{problem} For the other engine: pip install torch") from error
+            if not may_fall_back:
                 raise SettingsError(f"{problem} Use --engine torch.") from error
-            fallback = _reference(folder, device, progress)
             progress(Notice("slow-engine", f"{problem} PyTorch is used instead.", warning=True))
-            return fallback
     return _reference(folder, device, progress)
 
 
