@@ -41,6 +41,7 @@ class Translator:
 
     def __init__(self, folder: ModelFolder, engine: Engine) -> None:
         seen = folder.run.get("marks", {})
+        self.path = folder.path
         self.direction: Direction = folder.direction
         self.engine: str = engine.name
         self.styles = tuple(level for level in LEVELS if seen.get(level, 0) >= ENOUGH_TAGS)
