@@ -26,13 +26,15 @@ _MAX_LINES_IN_ROW = 100
 class Delimited:
     """A file of delimited text: how it is laid out, and its rows."""
 
-    def __init__(self, file: File) -> None:
+    def __init__(self, file: File, separator: str | None = None) -> None:
+        """Without `separator` or a hint in the file, the separator is guessed."""
         self._file = file
         top = [line for line in islice(file.lines(), SAMPLE_ROWS) if line.strip("\r\n")] or [""]
         self._hint = _HINT.fullmatch(next(file.lines(), ""))
         self.line_end = top[0][len(top[0].rstrip("\r\n")) :] or "\n"
         self._top = [line for line in top[bool(self._hint) :] if line.strip()]
-        self.separator = self._hint[1] if self._hint else _separator(self._top, file.suffix)
+        separator = self._hint[1] if self._hint else separator
+        self.separator = separator or _guess_separator(self._top, file.suffix)
         self.quoted = (
             is_quoted_tsv(file.lines()) if self.separator == "\t" else self.separator != _MOSES
         )
@@ -79,7 +81,7 @@ class Delimited:
         return text.getvalue() + self.line_end
 
 
-def _separator(lines: list[str], suffix: str) -> str:
+def _guess_separator(lines: list[str], suffix: str) -> str:
     if 2 * sum(_MOSES in line for line in lines) > len(lines):
         return _MOSES
     usual = "," if suffix == ".csv" else "\t"
