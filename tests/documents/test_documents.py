@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from hanyeong.documents import translate_document
-from hanyeong.errors import CorpusError, SettingsError
+from hanyeong.errors import CorpusError
 from hanyeong.events import Notice
+from hanyeong.translation.documents import translate_document
 from hanyeong.translation.results import Translation
 
 CUE = "1\n00:00:01,000 --> 00:00:02,000\n"
@@ -158,7 +158,7 @@ def test_a_pair_without_a_match_is_placed_by_position_or_added():
     ]
 
 
-def test_a_cue_is_one_unit_in_as_many_lines_but_speakers_are_apart():
+def test_a_cue_is_one_segment_in_as_many_lines_but_speakers_are_apart():
     known = {
         "비가 와서 늦었어": "I was late because it rained",
         "왜?": "Why so?",
@@ -177,7 +177,7 @@ def test_karaoke_timestamps_stay_in_order():
     assert result.text == f"{VTT}c<00:01.2> b<00:01.5> a"
 
 
-def test_one_call_gives_the_mean_score_and_the_warnings_of_whole_units():
+def test_one_call_gives_the_mean_score_and_the_warnings_of_whole_segments():
     calls = []
 
     def translate(texts):
@@ -196,9 +196,13 @@ def test_one_call_gives_the_mean_score_and_the_warnings_of_whole_units():
     ]
 
 
-def test_an_atom_that_a_translator_drops_or_repeats_comes_out_once():
+def test_a_placeholder_that_a_translator_drops_or_repeats_comes_out_once():
     known = {"a \ue000 \ue001": "b \ue001 \ue001"}
     assert translate_document("a `x` `y`", "markdown", knowing(known)).text == "b `y` `x`"
+
+
+def test_a_lone_surrogate_is_replaced_as_in_plain_text():
+    assert translate_document("a \ud800", "html", upper).text == "A \ufffd"
 
 
 def test_deep_nesting_is_kept():
@@ -209,11 +213,9 @@ def test_deep_nesting_is_kept():
 
 def test_what_is_not_the_format_is_refused():
     for format in ("srt", "vtt"):
-        with pytest.raises(CorpusError, match=r"^a\.txt: .*timing"):
-            translate_document("비가 온다.", format, upper, name="a.txt")
+        with pytest.raises(CorpusError, match=r"^The text: .*timing"):
+            translate_document("비가 온다.", format, upper)
         assert translate_document("", format, upper) == Translation("", "", 0.0)
-    with pytest.raises(SettingsError, match="markdown, html"):
-        translate_document("", "pdf", upper)
 
 
 def test_importing_the_package_loads_no_parser():

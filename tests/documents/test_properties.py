@@ -11,7 +11,7 @@ import webvtt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hanyeong.documents import translate_document
+from hanyeong.translation.documents import translate_document
 from hanyeong.translation.results import Translation
 
 HOSTILE = [

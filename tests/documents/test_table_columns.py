@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from hanyeong.documents import delimited, translate_column
-from hanyeong.errors import CorpusError
+from hanyeong import translate_file
+from hanyeong.documents import delimited
+from hanyeong.errors import CorpusError, HanyeongError
 from hanyeong.events import Notice
 from hanyeong.translation.results import Translation
 
@@ -19,14 +20,27 @@ TABLE = "id,문장,값\n1,비가 온다.,007\n2,잘 가,-1\n"
 RESULT = 'id,문장,문장 (en),값\n1,비가 온다.,"It rains, a lot.",007\n2,잘 가,Bye,-1\n'
 
 
-def translate(texts):
-    warning = (Notice("number", "Lost.", True),)
-    return [Translation(t, KNOWN.get(t, t), -1.0, (), warning * (t == "잘 가")) for t in texts]
+class Dictionary:
+    """Stands in for a translator."""
+
+    path = None
+
+    def __init__(self, direction="ko-en"):
+        self.direction = direction
+
+    def prepare(self, options, progress, encoding):
+        return options
+
+    def translate_texts(self, texts, options, progress):
+        warning = (Notice("number", "Lost.", True),)
+        return [Translation(t, KNOWN.get(t, t), -1.0, (), warning * (t == "잘 가")) for t in texts]
 
 
-def add(source, column=None, languages=("ko", "en")):
-    output = source.with_stem("out")
-    return output, translate_column(source, output, column, translate, languages)
+def add(source, column=None, direction="ko-en", **options):
+    output, notices = source.with_stem("out"), []
+    translator = Dictionary(direction)
+    translate_file(translator, source, output, column=column, progress=notices.append, **options)
+    return output, notices
 
 
 def add_to_text(folder, content, column=None, suffix=".csv"):
@@ -68,6 +82,17 @@ def test_quotes_in_a_bare_tsv_stay_bare(tmp_path):
     assert result == '잘 가\tBye\t"a\n수식\t =1+1\tb" c\n'
 
 
+@pytest.mark.xfail(reason="the table reader cannot yet be told the separator")
+def test_a_tsv_of_one_column_is_not_cut_at_commas(tmp_path):
+    assert add_to_text(tmp_path, "안녕, Tom\n", suffix=".tsv") == "안녕, Tom\t안녕, Tom\n"
+
+
+def test_the_format_and_the_encoding_may_be_given(tmp_path):
+    (source := tmp_path / "in.json").write_bytes(TABLE.encode("johab"))
+    output, _ = add(source, format="csv", encoding="johab")
+    assert output.read_text(encoding="utf-8-sig") == RESULT
+
+
 @settings(max_examples=40)
 @given(st.lists(st.lists(st.text('가a ,;"\r\n=', max_size=6), min_size=2, max_size=2), max_size=5))
 def test_the_other_cells_are_unchanged(tmp_path_factory, rows):
@@ -78,19 +103,19 @@ def test_the_other_cells_are_unchanged(tmp_path_factory, rows):
 
 
 def test_a_csv_is_translated_in_windows(tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "WINDOW", 2)
+    monkeypatch.setattr(delimited, "SECTION_ROWS", 2)
     (source := tmp_path / "in.csv").write_text(f"{TABLE}3,수식, 또,1\n", encoding="utf-8")
     output, notices = add(source, "문장")
     assert output.read_text(encoding="utf-8-sig").startswith(RESULT)
     assert [(n.code, n.message[:7]) for n in notices] == [
-        ("number", "row 3: "),
         ("extra-cells", "row 4: "),
+        ("number", "row 3: "),
     ]
 
 
 def test_ids_are_not_taken_for_english(tmp_path):
     (source := tmp_path / "in.csv").write_text("id,text\nA_1,Good day\nA_2,Bye now\n")
-    assert "text (ko)" in add(source, None, ("en", "ko"))[0].read_text(encoding="utf-8")
+    assert "text (ko)" in add(source, None, "en-ko")[0].read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -113,9 +138,9 @@ def test_a_mistake_is_named_and_nothing_is_written(tmp_path, content, column, me
 
 def test_the_output_is_another_file_of_the_same_kind(tmp_path):
     (source := tmp_path / "in.csv").write_text(TABLE, encoding="utf-8")
-    for output, message in ((source, "being read"), (tmp_path / "out.xlsx", r"in \.csv")):
-        with pytest.raises(CorpusError, match=message):
-            translate_column(source, output, None, translate, ("ko", "en"))
+    for output, message in ((source, "would replace"), (tmp_path / "out.xlsx", r"in \.csv")):
+        with pytest.raises(HanyeongError, match=message):
+            translate_file(Dictionary(), source, output)
 
 
 def workbook(folder, more=lambda book, sheet: None):
@@ -146,6 +171,7 @@ def test_a_workbook_keeps_its_sheets_styles_and_links(tmp_path):
     widths = [(each.min, each.max, int(each.width)) for each in sheet.column_dimensions.values()]
     assert widths == [(2, 3, 40), (4, 5, 5)]
     assert [each.code for each in notices] == ["skipped", "number"]
+    assert notices[1].fields["place"] == "목록, row 3"
     assert notices[1].message == "목록, row 3: Lost."
 
 

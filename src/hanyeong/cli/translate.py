@@ -10,9 +10,10 @@ from typer import Argument, Option
 from hanyeong import Notice, Progress, SettingsError, Translator
 from hanyeong.cli import options
 from hanyeong.cli.display import Display
+from hanyeong.documents import FORMATS
 from hanyeong.events import Event
 from hanyeong.text.encoding import decode
-from hanyeong.translation.translator import BATCH_SIZE, BEAM
+from hanyeong.translation.options import DecodeOptions
 from hanyeong.workflows.translate import write_translation
 
 
@@ -29,22 +30,35 @@ def translate(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="Else standard output.")
     ] = None,
+    format: Annotated[
+        str | None,
+        Option("--format", metavar="FORMAT", help=f"{', '.join(FORMATS)}; else by extension."),
+    ] = None,
+    encoding: options.Encoding = None,
     column: Annotated[
         str | None, Option("--column", metavar="COLUMN", help="Of a table: a name or number.")
     ] = None,
-    n_best: Annotated[int, Option(help="Translations for each line, parted by tabs.")] = 1,
+    n_best: Annotated[int, Option(help="Translations for each line, separated by tabs.")] = 1,
     glossary: options.Glossary = None,
     style: options.Style = None,
     as_json: options.Json = False,
-    beam: options.Beam = BEAM,
+    beam: options.Beam = DecodeOptions.beam,
     length_penalty: options.LengthPenalty = None,
-    batch_size: options.BatchSize = BATCH_SIZE,
+    batch_size: options.BatchSize = DecodeOptions.batch_size,
     engine: options.Engine = "auto",
     device: options.Device = "auto",
 ) -> None:
     """Translate text, one line out for each line in, or a document with its layout intact."""
     if text and source:
         raise SettingsError("Give TEXT or -i, not both.")
+    decoding = DecodeOptions(
+        beam=beam,
+        n_best=n_best,
+        length_penalty=length_penalty,
+        batch_size=batch_size,
+        glossary=glossary,
+        style=style,
+    )
     with Display() as display:
 
         def show(event: Event) -> None:
@@ -54,23 +68,12 @@ def translate(
         given: Any = source or sys.stdin.buffer
         if text:
             given = [_given_lines(text)]
-        elif not source and sys.stdin.isatty():
+        elif not source and sys.stdin.isatty() and format in (None, "text"):
             given = _typed(display)
+        translator = Translator.load(model, engine=engine, device=device, progress=display)
+        written = output or sys.stdout.buffer
         write_translation(
-            Translator.load(model, engine=engine, device=device, progress=display),
-            given,
-            output or sys.stdout.buffer,
-            {
-                "beam": beam,
-                "n_best": n_best,
-                "length_penalty": length_penalty,
-                "batch_size": batch_size,
-                "glossary": glossary,
-                "style": style,
-            },
-            show,
-            column=column,
-            as_json=as_json,
+            translator, given, written, decoding, show, format, column, encoding, as_json
         )
 
 

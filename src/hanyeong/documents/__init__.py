@@ -1,79 +1,57 @@
-"""Translating the text of a file and nothing else of it. No part of this knows of models.
+"""Translating the text of a file and nothing else of it. This package knows nothing of models.
 
-markdown.py, html.py, subtitles.py    a document -> pieces of text and markup; and their escaping
-pieces.py, units.py                   pieces -> units, each one line of plain text
-placing.py                            where a pair of tags belongs in a translation
-rewriting.py                          joins those, around one call of the translator
-columns.py, delimited.py, workbook.py a column of a table
+protocol.py says what a format does, and each format has a file. The formats with inline markup
+share markup.py and placing.py, and the tables share columns.py.
 """
 
-from collections.abc import Callable
-from importlib import import_module
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from hanyeong.errors import CorpusError, SettingsError
-from hanyeong.events import Notice
-from hanyeong.translation.results import Translation
+from hanyeong.documents import delimited, html, markdown, plain, subtitles, workbook
+from hanyeong.documents.protocol import Input, Section
+from hanyeong.errors import CorpusError
 
-# Each string is one line of one or more sentences. Each private-use character must come back once.
-Translate = Callable[[list[str]], list[Translation]]
+
+class Format(NamedTuple):
+    read: Callable[[Input], Iterator[Section]]  # imports its library only when it is called
+    suffixes: tuple[str, ...]
+    is_table: bool = False
+
 
 FORMATS = {
-    **dict.fromkeys([".md", ".markdown"], "markdown"),
-    **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
-    ".srt": "srt",
-    ".vtt": "vtt",
+    "text": Format(plain.read, (".txt",)),
+    "markdown": Format(markdown.read, (".md", ".markdown")),
+    "html": Format(html.read, (".html", ".htm", ".xhtml")),
+    "srt": Format(subtitles.read_srt, (".srt",)),
+    "vtt": Format(subtitles.read_vtt, (".vtt",)),
+    "csv": Format(delimited.read, (".csv",), is_table=True),
+    "tsv": Format(delimited.read, (".tsv",), is_table=True),
+    "xlsx": Format(workbook.read, (".xlsx",), is_table=True),
+    "xlsm": Format(workbook.read, (".xlsm",), is_table=True),
 }
-TABLES = (".csv", ".tsv", ".xlsx", ".xlsm")
-
-# A module is imported only when a file needs it, and so is the parser behind it.
-_MODULES = {"markdown": "markdown", "html": "html", "srt": "subtitles", "vtt": "subtitles"}
-
-
-def translate_document(
-    text: str, format: str, translate: Translate, *, name: str = "the text"
-) -> Translation:
-    """The document in the other language. Each warning starts with its line in `text`."""
-    from hanyeong.documents.rewriting import rewrite
-
-    if format not in _MODULES:
-        raise SettingsError(f"{format!r} is no document format. Choose from {', '.join(_MODULES)}.")
-    read = getattr(import_module(f"{__name__}.{_MODULES[format]}"), f"read_{format}")
-    body = text.removeprefix("\ufeff")
-    try:
-        parts = [text[: len(text) - len(body)], *read(body)]
-    except CorpusError as error:
-        raise CorpusError(f"{name}: {error}") from None
-    return rewrite(text, parts, translate)
+# Corpora end in anything (.ko, .src, .tok), so it is the other kinds of file that are listed.
+_NOT_PLAIN_TEXT = (
+    "json jsonl ndjson json5 jsonc arb ipynb yml yaml toml ini cfg conf env properties xml plist "
+    "po pot mo xlf xliff sdlxliff mqxliff tmx tbx resx strings stringsdict xcstrings ftl rc "
+    "rst adoc asciidoc tex org mdx rmd qmd textile wiki dita rtf eml mht mhtml svg "
+    "smi sami ass ssa sub sbv ttml dfxp lrc "
+    "py js jsx ts tsx vue svelte php jsp java kt swift c cpp h go rs rb sh sql css "
+    "doc docx hwp hwpx odt ods odp pdf ppt pptx xls xlsb epub parquet "
+    "zip gz tgz bz2 xz zst tar 7z rar png jpg jpeg gif webp mp3 mp4 wav exe bin"
+)
 
 
-def translate_column(
-    source: Path,
-    output: Path,
-    column: str | int | None,
-    translate: Translate,
-    languages: tuple[str, str],
-) -> list[Notice]:
-    """Copy a table, with one column's translation added. `languages` is such as ("ko", "en")."""
-    from hanyeong.corpus.sources.file import File
-
-    suffix = source.suffix.lower()
-    if suffix not in TABLES:
-        raise CorpusError(f"{source} has no columns. Save it as one of {', '.join(TABLES)}.")
-    if output.suffix.lower() != suffix:
-        raise CorpusError(f"{output} will be a copy of {source}, so end its name in {suffix}.")
-    if not source.is_file():
-        raise CorpusError(f"{source} is not a file. Check its name.")
-    if output.exists() and output.samefile(source):
-        raise CorpusError(f"{output} is the file being read. Write to another file.")
-    module = import_module(f"{__name__}.{'workbook' if suffix.startswith('.xl') else 'delimited'}")
-    file = File.on_disk(source, str(source), named=True)
-    try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        notices: list[Notice] = module.add_column(file, output, column, translate, languages)
-    except OSError as error:
+def format_of(path: Path) -> str:
+    """The name of the format that the file's extension shows."""
+    suffix = path.suffix.lower()
+    for name, format in FORMATS.items():
+        if suffix in format.suffixes:
+            return name
+    if suffix[1:] in _NOT_PLAIN_TEXT.split():
+        known = " ".join(suffix for format in FORMATS.values() for suffix in format.suffixes)
         raise CorpusError(
-            f"{output} cannot be written ({error.strerror or error}). "
-            "Close any program that holds it, or choose another place."
-        ) from None
-    return notices
+            f"Cannot translate {path}: {suffix} is not a supported format. Save it as plain text "
+            f"or as one of {known}. If every line of it is plain text, give --format text."
+        )
+    return "text"

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from html import escape, unescape
 from html.parser import HTMLParser
 from itertools import pairwise
 from typing import NamedTuple
 
-from hanyeong.documents.pieces import Kind, Part, Piece, Source, Token
-from hanyeong.documents.units import gather
+from hanyeong.documents.markup import Chunk, Inline, Kind, Source, Token, gather, section
+from hanyeong.documents.protocol import Input, Section
 
 
 def _names(names: str) -> frozenset[str]:
@@ -42,8 +43,9 @@ _ATTRIBUTE = re.compile(r"""([^\s/>=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+
 _CHARSET = re.compile(r"""(\b(?:charset|encoding)\s*=\s*["']?\s*+)(?!utf-?8\b)[\w:.-]+""", re.I)
 
 
-def read_html(text: str) -> Iterator[Part]:
-    return gather(Elements().pieces(Source(text), 0, len(text)), write_html)
+def read(file: Input) -> Iterator[Section]:
+    text = file.read_text()
+    yield section(gather(Elements().inlines(Source(text), 0, len(text)), write_html))
 
 
 def write_html(tokens: list[Token], _: str) -> str:
@@ -97,7 +99,7 @@ class _Parser(HTMLParser):
         self._note("other", data[:4])
 
     def parse_html_declaration(self, i: int) -> int:
-        if self.rawdata.startswith("<![", i):  # a comment to browsers; some Pythons raise on it
+        if self.rawdata.startswith("<![", i):  # browsers see a comment; some Pythons raise
             return self.parse_bogus_comment(i)
         return super().parse_html_declaration(i)
 
@@ -106,14 +108,14 @@ class Elements:
     """Reads tags, and keeps track of whether the text at this point is to be translated."""
 
     def __init__(self) -> None:
-        self._open: list[tuple[str, bool]] = []
+        self._open: list[tuple[str, bool]] = []  # each tag, and whether its text is translated
         self._counts: Counter[str] = Counter()
 
     @property
     def translating(self) -> bool:
         return self._open[-1][1] if self._open else True
 
-    def pieces(self, source: Source, start: int, end: int) -> Iterator[Piece]:
+    def inlines(self, source: Source, start: int, end: int) -> Iterator[Inline]:
         for event, following in pairwise(_Parser(source.text[start:end]).events):
             first, last = start + event.start, start + following.start
             if first == last:
@@ -121,20 +123,20 @@ class Elements:
             if event.kind == "text" and self.translating:
                 yield from source.words(first, last, unescape)
             elif event.kind == "text":
-                yield source.piece("atom", first, last)
+                yield source.inline("placeholder", first, last)
             elif event.kind == "end":
                 while self._counts[event.tag] and self._close() != event.tag:
                     pass
-                kind: Kind = "block" if event.tag in _BLOCKS else "close"
-                yield source.piece(kind, first, last, event.tag)
+                kind: Kind = "border" if event.tag in _BLOCKS else "close"
+                yield source.inline(kind, first, last, event.tag)
             elif event.tag == "xml " or _declares_charset(event):
-                yield Piece("block", [_CHARSET.sub(r"\1utf-8", source.raw(first, last))])
+                yield Inline("border", [_CHARSET.sub(r"\1utf-8", source.raw(first, last))])
             elif event.kind == "other":
-                yield source.piece("loose", first, last)
+                yield source.inline("marker", first, last)
             else:
                 yield self._start(event, source, first, last)
 
-    def _start(self, event: _Event, source: Source, start: int, end: int) -> Piece:
+    def _start(self, event: _Event, source: Source, start: int, end: int) -> Inline:
         tag, attributes = event.tag, dict(event.attributes)
         while self._open and tag in _ENDED_BY.get(self._open[-1][0], ()):
             self._close()
@@ -146,9 +148,9 @@ class Elements:
             self._open.append((tag, wanted and tag not in _VERBATIM))
             self._counts[tag] += 1
         else:
-            kind = "break" if tag == "br" else "loose" if tag == "wbr" else "atom"
-        raw = list(_tag(source, start, end)) if wanted else [source.raw(start, end)]
-        return Piece("block" if tag in _BLOCKS else kind, raw, source.line(start), tag=tag)
+            kind = "break" if tag == "br" else "marker" if tag == "wbr" else "placeholder"
+        inline = source.inline("border" if tag in _BLOCKS else kind, start, end, tag)
+        return replace(inline, raw=list(_tag(source, start, end))) if wanted else inline
 
     def _close(self) -> str:
         tag, _ = self._open.pop()
@@ -162,8 +164,8 @@ def _declares_charset(event: _Event) -> bool:
     )
 
 
-def _tag(source: Source, start: int, end: int) -> Iterator[Part]:
-    """A start tag, with a unit for each attribute that people read."""
+def _tag(source: Source, start: int, end: int) -> Iterator[Chunk]:
+    """A start tag, with a paragraph for each attribute that people read."""
     for match in _ATTRIBUTE.finditer(source.text, start, end):
         if match[1].lower() in _SHOWN and (group := match.lastindex or 1) > 1:
             yield source.raw(start, match.start(group))
@@ -177,5 +179,5 @@ def _write_value(tokens: list[Token], _: str) -> str:
     return escape(tokens[0].text).replace("|", "&#124;")  # the tag may be in a Markdown table
 
 
-def _write_unquoted(tokens: list[Token], before: str) -> str:
-    return f'"{_write_value(tokens, before)}"'
+def _write_unquoted(tokens: list[Token], _: str) -> str:
+    return f'"{_write_value(tokens, _)}"'

@@ -5,18 +5,15 @@ from collections import Counter
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
+from hanyeong.text.particles import is_particle
+
 Range = tuple[int, int]
 
 _REACH = 600  # characters from where a phrase is expected; the bound keeps the time linear
-_GOOD = 0.5  # Dice's coefficient over pairs of letters
+_MIN_SIMILARITY = 0.5  # Dice's coefficient over pairs of letters
 _WORD = re.compile(r"\w+(?:['’.,]\w+)*|[^\w\s!-/:-@\[-`{-~‘-”…]")
 _PUNCTUATION = " .,!?:;…\"'“”‘’"
-_PARTICLES = (
-    "(?:에서|에게|한테|께서|으로|부터|까지|처럼|보다|이나|이랑|이라고|라고|입니다|이에요|예요|이다"
-    "|[은는이가을를과와의에로도만나랑들]){1,3}"
-)
-_ENDING = re.compile(rf"{_PARTICLES}\b")
-_LAST_ENDING = re.compile(rf"(?<=\w){_PARTICLES}$")
+_SYLLABLES = re.compile(r"[가-힣]{1,12}\b")
 
 
 class Phrase(NamedTuple):
@@ -26,27 +23,27 @@ class Phrase(NamedTuple):
     end: float
 
 
-class Place(NamedTuple):
+class Match(NamedTuple):
     range: Range | None  # None if the other phrases left no word for this one
-    matched: bool
+    by_words: bool  # False if only its position was used
 
 
-def place(text: str, phrases: list[Phrase], atoms: Container[str]) -> list[Place]:
-    """Where each phrase is in `text`. No two overlap, and none takes an atom from outside it."""
-    search = _Search(text, atoms)
-    places = [Place(None, False)] * len(phrases)
+def find_phrases(text: str, phrases: list[Phrase], placeholders: Container[str]) -> list[Match]:
+    """Where each phrase is in `text`. No two overlap, and none takes another's placeholder."""
+    search = _Search(text, placeholders)
+    matches = [Match(None, False)] * len(phrases)
     longest_first = sorted(range(len(phrases)), key=lambda index: -len(phrases[index].translation))
     for find in (search.exact, search.similar, search.by_position):
         for index in longest_first:
-            if places[index].range is None and (found := find(phrases[index])):
+            if matches[index].range is None and (found := find(phrases[index])):
                 search.take(found)
-                places[index] = Place(found, find != search.by_position)
-    return places
+                matches[index] = Match(found, find != search.by_position)
+    return matches
 
 
 class _Search:
-    def __init__(self, text: str, atoms: Container[str]) -> None:
-        self._text, self._atoms = _lower(text), atoms
+    def __init__(self, text: str, placeholders: Container[str]) -> None:
+        self._text, self._placeholders = _lower(text), placeholders
         self._taken = bytearray(len(text))
 
     def take(self, found: Range) -> None:
@@ -58,7 +55,7 @@ class _Search:
             found, start = [], low - 1
             while (start := text.find(wanted, start + 1, high)) >= 0:
                 end = start + len(wanted)
-                whole = self._is_edge(start) and (self._is_edge(end) or _ENDING.match(text, end))
+                whole = self._is_edge(start) and (self._is_edge(end) or self._is_particle(end))
                 if whole and self._is_free((start, end), phrase):
                     found.append((start, end))
             if found:
@@ -76,14 +73,14 @@ class _Search:
             for run in self._runs(phrase)
             for length in lengths
             for score, found in _slide(run, length, wanted)
-            if score >= _GOOD
+            if score >= _MIN_SIMILARITY
         )
         if (best := max(scored, default=None)) is None:
             return None
         start, end = best[2]
-        ending = _LAST_ENDING.search(self._text, max(start, end - 8), end)
-        if ending and self._text[ending.start() - 1] == words[-1][-1]:
-            return start, ending.start()
+        for cut in range(max(start + 1, end - 8), end):  # a particle stays outside the phrase
+            if self._text[cut - 1] == words[-1][-1] and is_particle(self._text[cut:end]):
+                return start, cut
         stop = self._text[end : end + 1]
         closes = stop == phrase.source[-1] and stop in _PUNCTUATION and not self._taken[end]
         return start, end + closes
@@ -102,7 +99,7 @@ class _Search:
         return max(0, start - _REACH), min(len(self._text), end + _REACH)
 
     def _runs(self, phrase: Phrase) -> list[list[re.Match[str]]]:
-        """The stretches of words that are still to be had."""
+        """The runs of words that no other phrase has taken."""
         runs: list[list[re.Match[str]]] = [[]]
         for word in _WORD.finditer(self._text, *self._window(phrase)):
             if not (self._is_free(word.span(), phrase) and all(map(self._is_edge, word.span()))):
@@ -114,20 +111,26 @@ class _Search:
         return runs
 
     def _is_free(self, found: Range, phrase: Phrase) -> bool:
-        # A foreign atom may be a link, and a link inside a link is lost.
+        # A placeholder from outside the phrase may be a link, and links cannot be nested.
         return 1 not in self._taken[found[0] : found[1]] and all(
-            char in phrase.source for char in self._text[found[0] : found[1]] if char in self._atoms
+            char in phrase.source
+            for char in self._text[found[0] : found[1]]
+            if char in self._placeholders
         )
 
     def _is_edge(self, index: int) -> bool:
         return not (0 < index < len(self._text) and self._text[index - 1 : index + 1].isalnum())
+
+    def _is_particle(self, index: int) -> bool:
+        rest = _SYLLABLES.match(self._text, index)
+        return rest is not None and is_particle(rest[0])
 
     def _distance(self, found: Range, phrase: Phrase) -> float:
         return abs(sum(found) - (phrase.start + phrase.end) * len(self._text))
 
 
 def _spellings(phrase: Phrase) -> Iterator[str]:
-    """A model makes a sentence of a phrase, full stop and all; and it may leave a name as it is."""
+    """A model may add a full stop to a phrase, and may leave a name as it is."""
     extra = "".join(set(_PUNCTUATION) - {phrase.source[0], phrase.source[-1]})
     yield phrase.translation.strip(extra)
     yield phrase.translation.strip(_PUNCTUATION)
@@ -137,7 +140,7 @@ def _spellings(phrase: Phrase) -> Iterator[str]:
 def _slide(
     words: list[re.Match[str]], length: int, wanted: Counter[str]
 ) -> Iterator[tuple[float, Range]]:
-    """How like `wanted` each stretch of `length` words is."""
+    """The similarity to `wanted` of each run of `length` words."""
     pairs = [_pairs(word[0]) for word in words]
     missing, shared, total = wanted.copy(), 0, wanted.total()
     for last, word in enumerate(words):
@@ -158,4 +161,4 @@ def _pairs(word: str) -> list[str]:
 
 
 def _lower(text: str) -> str:
-    return "".join(char.lower()[0] for char in text)  # İ would become two, and shift the rest
+    return "".join(char.lower()[0] for char in text)  # İ would become two characters

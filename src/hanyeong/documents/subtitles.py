@@ -7,10 +7,10 @@ from functools import partial
 from html import escape, unescape
 from itertools import pairwise
 
-from hanyeong.documents.pieces import Kind, Part, Piece, Source, Token
-from hanyeong.documents.units import gather
+from hanyeong.documents.markup import Chunk, Inline, Kind, Source, Token, gather, section
+from hanyeong.documents.protocol import Input, Section
 from hanyeong.errors import CorpusError
-from hanyeong.text.parts import LINE_END
+from hanyeong.text.sentences import LINE_END
 
 _TIMING = re.compile(r"\s*-?\d+:\d[\d:.,]*\s*--?>\s*-?\d+:\d")
 _SPEAKER = (
@@ -33,14 +33,14 @@ _SRT_LOOKALIKES = [
 _SPACE = re.compile(r" (?![-–—]|>>|&gt;|\d+\Z)")  # no line may pass for a speaker's, or a number
 
 
-def read_srt(text: str) -> Iterator[Part]:
-    source = Source(text)
+def read_srt(file: Input) -> Iterator[Section]:
+    source = Source(file.read_text())
     lines = _lines(source)
     timings = [index for index, (_, line) in enumerate(lines) if _TIMING.match(line)]
-    if text.strip() and not timings:
+    if source.text.strip() and not timings:
         raise CorpusError(
-            "no line is a timing such as 00:00:01,000 --> 00:00:02,500, so this is not SRT. "
-            "Translate it as plain text, or convert it."
+            f"{file.name}: no line is a timing such as 00:00:01,000 --> 00:00:02,500, "
+            "so this is not SRT. Convert it, or give --format text."
         )
     cues = []
     for timing, following in pairwise([*timings, len(lines)]):
@@ -48,11 +48,11 @@ def read_srt(text: str) -> Iterator[Part]:
         if filled and following < len(lines) and lines[filled[-1]][1].strip("\ufeff \t").isdigit():
             filled.pop()  # the next cue's number
         cues.append([lines[index] for index in filled])
-    return _read(source, cues, _SRT, str, _escape_srt)
+    yield section(_chunks(source, cues, _SRT, str, _escape_srt))
 
 
-def read_vtt(text: str) -> Iterator[Part]:
-    source = Source(text)
+def read_vtt(file: Input) -> Iterator[Section]:
+    source = Source(file.read_text())
     cues: list[list[tuple[int, str]]] = []
     in_cue = False
     for start, line in _lines(source):
@@ -61,48 +61,48 @@ def read_vtt(text: str) -> Iterator[Part]:
         elif _TIMING.match(line):
             cues.append([])
             in_cue = True
-        elif in_cue:
-            cues[-1] += [(start, line)] * bool(line.strip())
-    if not cues and text.strip() and not text.lstrip().startswith("WEBVTT"):
+        elif in_cue and line.strip():
+            cues[-1].append((start, line))
+    if not cues and source.text.strip() and not source.text.lstrip().startswith("WEBVTT"):
         raise CorpusError(
-            "there is no WEBVTT line and no timing, so this is not WebVTT. "
-            "Translate it as plain text, or convert it."
+            f"{file.name}: there is no WEBVTT line and no timing, so this is not WebVTT. "
+            "Convert it, or give --format text."
         )
-    return _read(source, cues, _VTT, unescape, _escape_vtt)
+    yield section(_chunks(source, cues, _VTT, unescape, _escape_vtt))
 
 
 def _lines(source: Source) -> list[tuple[int, str]]:
-    return list(zip(source.starts, LINE_END.split(source.text)[::2], strict=True))
+    return list(zip(source.line_starts, LINE_END.split(source.text)[::2], strict=True))
 
 
-def _read(
+def _chunks(
     source: Source,
     cues: list[list[tuple[int, str]]],
     markup: re.Pattern[str],
     decode: Callable[[str], str],
     encode: Callable[[str], str],
-) -> Iterator[Part]:
+) -> Iterator[Chunk]:
     done = 0
     for lines in filter(None, cues):
         start, end = lines[0][0], lines[-1][0] + len(lines[-1][1])
         yield source.raw(done, start)
-        yield from gather(_pieces(source, start, end, markup, decode), partial(_write, encode))
+        yield from gather(_inlines(source, start, end, markup, decode), partial(_write, encode))
         done = end
     yield source.text[done:]
 
 
-def _pieces(
+def _inlines(
     source: Source, start: int, end: int, markup: re.Pattern[str], decode: Callable[[str], str]
-) -> Iterator[Piece]:
+) -> Iterator[Inline]:
     for match in markup.finditer(source.text, start, end):
         yield from source.words(start, match.start(), decode)
         tag = (match["tag"] or "").lower()
         kind: Kind = "close" if match["slash"] else "open"
         if match["speaker"] or tag in ("v", "rt"):
-            kind = "block"
+            kind = "border"
         elif tag in ("", "br"):
-            kind = "break" if tag else "loose"
-        yield source.piece(kind, *match.span(), tag)
+            kind = "break" if tag else "marker"
+        yield source.inline(kind, *match.span(), tag)
         start = match.end()
     yield from source.words(start, end, decode)
 

@@ -1,26 +1,24 @@
-"""A new column in each sheet of an Excel workbook that has the column to translate."""
+"""Excel workbooks: a copy with a new column in each sheet that has the column to translate."""
 
+import io
 import re
 import warnings
 import zipfile
+from collections.abc import Iterator
 from copy import copy
-from itertools import islice
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
-import openpyxl
-from openpyxl.utils import get_column_letter
-
-from hanyeong.corpus.formats import workbook
-from hanyeong.corpus.formats.table import Row, cell_text
-from hanyeong.corpus.sources.file import File, damaged
-from hanyeong.corpus.writing import SHEET_CELL_LENGTH
-from hanyeong.documents import Translate
-from hanyeong.documents.columns import WINDOW, Target, find_column, translate_cells
+from hanyeong.documents.columns import Target, cell_segments, cell_translation, find_column
+from hanyeong.documents.protocol import Input, Section, Translations
 from hanyeong.errors import CorpusError
 from hanyeong.events import Notice
-from hanyeong.files import replacing
+from hanyeong.tables.file import damaged
+from hanyeong.tables.table import cell_text
+from hanyeong.tables.workbook import read_sheets
+from hanyeong.tables.writing import SHEET_CELL_LENGTH, is_formula
 
+_LAST_COLUMN = 16_384
 # What openpyxl drops, or writes again in its own way, by the folder that holds it in the file.
 _FRAGILE = {
     "charts": "charts",
@@ -39,55 +37,63 @@ _FRAGILE = {
 }
 
 
-def add_column(
-    file: File,
-    output: Path,
-    column: str | int | None,
-    translate: Translate,
-    languages: tuple[str, str],
-) -> list[Notice]:
-    # The corpus reader gives what formulas came to, and turns away a damaged or outsized file.
-    values = {table.name: list(table.rows) for table in workbook.read(file)}
+def read(file: Input) -> Iterator[Section]:
+    # openpyxl keeps formulas but not their values. This also refuses a damaged or huge file.
+    tables = [(table, list(table.rows)) for table in read_sheets(file)]
     book, fragile = _load(file)
-    has_formulas = any(c.data_type == "f" for s in book.worksheets for c in s._cells.values())
-    notices, errors, chosen = [], [], []
-    for sheet in book.worksheets:
-        name = f"{file.name} [{sheet.title}]" if len(book.worksheets) > 1 else file.name
-        if name in values and sheet.sheet_state == "visible":
+    chosen: list[tuple[Any, Target, dict[int, str]]] = []  # a sheet, its column, its texts by row
+    skipped: dict[str, CorpusError] = {}
+    for table, rows in tables:
+        if (sheet := book[table.sheet]).sheet_state == "visible":
             try:
-                chosen.append((sheet, name, find_column(name, values[name], column, languages)))
+                target = find_column(replace(table, rows=iter(rows)), file)
             except CorpusError as error:
-                errors.append(error)
-                cause = str(error).removeprefix(name).partition(" Its columns are:")[0]
-                notices.append(Notice("skipped", f"{sheet.title}: Left as it is. It{cause}", True))
+                skipped[sheet.title] = error
+            else:
+                cells = ((n, row[target.column]) for n, row in rows if n > target.header_row)
+                chosen.append((sheet, target, {n: _text(c) for n, c in cells if cell_text(c)}))
     if not chosen:
-        raise errors[0] if errors else CorpusError(f"{file.name} has no rows of text.")
-    anchored = has_formulas or fragile or book.defined_names or any(map(_links, book.worksheets))
-    for sheet, name, target in chosen:
-        place = sheet.max_column + 1
-        if not (anchored or _has_ranges(sheet)):
-            place = target.column + 2
-            _insert(sheet, place)
-        elif place != target.column + 2:
-            message = (
-                f"{sheet.title}: The translation is in column {get_column_letter(place)}, after "
-                "the last, so that no formula, merged cell or other range has to move."
-            )
-            notices.append(Notice("column-at-end", message))
-        notices += _fill(sheet, values[name], target, place, translate)
-    if fragile:
-        message = f"The copy may lose or change these, so check it: {', '.join(sorted(fragile))}."
-        notices.append(Notice("not-kept", message, True))
+        raise next(iter(skipped.values()), CorpusError(f"{file.name} has no rows of text."))
+    for title in skipped:
+        wanted = file.column or "in the source language"
+        message = f"{title}: Left as it is, since it has no column {wanted}, or several."
+        file.progress(Notice("skipped", message, True))
+    has_formulas = any(c.data_type == "f" for s in book.worksheets for c in s._cells.values())
     if has_formulas:
         message = "Formulas are kept, but show no value until a spreadsheet program opens the copy."
-        notices.append(Notice("formulas", message, True))
-    with replacing(output) as stream:
-        book.save(stream)
-    return notices
+        file.progress(Notice("formulas", message, True))
+    if fragile:
+        message = f"The copy may lose or change these, so check it: {', '.join(sorted(fragile))}."
+        file.progress(Notice("not-kept", message, True))
+    fixed = has_formulas or fragile or book.defined_names or any(map(_has_links, book.worksheets))
+
+    def write(translations: Translations) -> bytes:
+        for sheet, target, cells in chosen:
+            column = _make_room(sheet, target, not (fixed or _has_ranges(sheet)), file)
+            texts = {target.header_row: target.title} if target.header_row else {}
+            texts |= {row: cell_translation(cell, translations) for row, cell in cells.items()}
+            _fill(sheet, column, texts, styled_as=target.column + 1)
+        book.save(content := io.BytesIO())
+        return content.getvalue()
+
+    segments = [
+        segment
+        for sheet, _, cells in chosen
+        for row, cell in cells.items()
+        for segment in cell_segments(cell, f"{sheet.title}, row {row}")
+    ]
+    yield Section(segments, write)
 
 
-def _load(file: File) -> tuple[Any, set[str]]:
+def _text(value: object) -> str:
+    """With its line breaks. _x000D_ is Excel's escape for the CR of one."""
+    return value.replace("_x000D_", "") if isinstance(value, str) else cell_text(value)
+
+
+def _load(file: Input) -> tuple[Any, set[str]]:
     """The workbook, and what is in it that saving may not keep."""
+    import openpyxl
+
     with file.open() as stream, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         try:
@@ -106,8 +112,8 @@ def _load(file: File) -> tuple[Any, set[str]]:
     return book, fragile
 
 
-def _links(sheet: Any) -> bool:
-    """Whether the sheet has something that may point into another, where cells would move."""
+def _has_links(sheet: Any) -> bool:
+    """Whether the sheet has rules or links, which may refer to the cells of any sheet."""
     rules = sheet.conditional_formatting or sheet.data_validations.dataValidation
     return bool(rules or any(c.hyperlink and c.hyperlink.location for c in sheet._cells.values()))
 
@@ -117,47 +123,42 @@ def _has_ranges(sheet: Any) -> bool:
     return bool(ranges or sheet.defined_names or sheet.print_area or sheet.print_title_cols)
 
 
-def _insert(sheet: Any, place: int) -> None:
-    sheet.insert_cols(place)
+def _make_room(sheet: Any, target: Target, may_move: bool, file: Input) -> int:
+    """The number of the new column: beside the original if cells may move, or else the last."""
+    from openpyxl.utils import get_column_letter
+
+    column: int = target.column + 2 if may_move else sheet.max_column + 1
+    if column != target.column + 2:
+        message = (
+            f"{sheet.title}: The translation is in column {get_column_letter(column)}, after "
+            "the last, so that no formula, merged cell or other range has to move."
+        )
+        file.progress(Notice("column-at-end", message))
+    if not may_move:
+        return column
+    sheet.insert_cols(column)
     for cell in sheet._cells.values():
         if cell.hyperlink:
             cell.hyperlink.ref = cell.coordinate
-    # openpyxl moves the cells alone. The new column joins the original's range of widths.
+    # openpyxl moves only the cells. The new column gets the width of the one before it.
     widths = list(sheet.column_dimensions.values())
     sheet.column_dimensions.clear()
     for each in widths:
         each.reindex()
-        each.min, each.max = each.min + (each.min >= place), each.max + (each.max >= place - 1)
-        each.max, each.index = min(each.max, 16_384), get_column_letter(each.min)
+        each.min, each.max = each.min + (each.min >= column), each.max + (each.max >= column - 1)
+        each.max, each.index = min(each.max, _LAST_COLUMN), get_column_letter(each.min)
         sheet.column_dimensions[each.index] = each
+    return column
 
 
-def _fill(
-    sheet: Any, rows: list[Row], target: Target, place: int, translate: Translate
-) -> list[Notice]:
-    def write(row: int, text: str) -> None:
+def _fill(sheet: Any, column: int, texts: dict[int, str], styled_as: int) -> None:
+    for row, text in texts.items():
         if len(text) > SHEET_CELL_LENGTH:
             raise CorpusError(
                 f"{sheet.title}, row {row}: the translation is too long for a cell. Divide it."
             )
-        cell = sheet.cell(row, place, text)
+        cell = sheet.cell(row, column, text)
         cell.data_type = "s"  # never a formula
-        cell._style = copy(sheet.cell(row, target.column + 1)._style)
-        if text.startswith(tuple("=+-@")):
-            cell.quotePrefix = True  # not even once it is edited
-
-    if target.header_row:
-        write(target.header_row, target.title)
-    notices = []
-    below = ((n, row[target.column]) for n, row in rows if n > target.header_row)
-    while window := list(islice(below, WINDOW)):
-        cells = {
-            number: value.replace("_x000D_", "") if isinstance(value, str) else cell_text(value)
-            for number, value in window
-            if cell_text(value)
-        }
-        translated, found = translate_cells(cells, translate, f"{sheet.title}, ")
-        notices += found
-        for number, text in translated.items():
-            write(number, text)
-    return notices
+        cell._style = copy(sheet.cell(row, styled_as)._style)
+        if is_formula(text):
+            cell.quotePrefix = True  # so it stays text when it is edited

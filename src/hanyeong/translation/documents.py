@@ -1,7 +1,47 @@
-"""Translating the segments of a document."""
+"""Where documents meet the translator: a section's segments are translated, and written back."""
 
-from hanyeong.documents import translate_document
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from io import BytesIO
+from statistics import fmean
 
-TEXT_FORMATS = ("text", "markdown", "html", "srt", "vtt")
+from hanyeong.documents import FORMATS
+from hanyeong.documents.protocol import Input, Section
+from hanyeong.events import Notice
+from hanyeong.translation.results import Translation
 
-__all__ = ["TEXT_FORMATS", "translate_document"]
+Translate = Callable[[list[str]], list[Translation]]
+
+TEXT_FORMATS = tuple(name for name, format in FORMATS.items() if not format.is_table)
+
+
+def translate_section(section: Section, translate: Translate) -> tuple[bytes, list[Translation]]:
+    """The translated section, and the result for each of its segments."""
+    texts = list(dict.fromkeys(text for s in section.segments for text in (s.text, *s.phrases)))
+    found = dict(zip(texts, translate(texts), strict=True))
+    written = section.write({text: result.text for text, result in found.items()})
+    return written, [
+        replace(found[segment.text], warnings=(*found[segment.text].warnings, *segment.warnings))
+        for segment in section.segments
+    ]
+
+
+def placed_warnings(section: Section, results: list[Translation]) -> Iterator[Notice]:
+    for segment, result in zip(section.segments, results, strict=True):
+        for warning in result.warnings:
+            fields = {**warning.fields, "place": segment.place}
+            yield replace(warning, message=f"{segment.place}: {warning.message}", fields=fields)
+
+
+def translate_document(text: str, format: str, translate: Translate) -> Translation:
+    """A Markdown, HTML or subtitle text in the other language."""
+    mark = "\ufeff" if text.startswith("\ufeff") else ""  # reading takes it away
+    data = re.sub("[\ud800-\udfff]", "\ufffd", text).encode()  # UTF-8 has no lone surrogates
+    file = Input("The text", len(data), partial(BytesIO, data), encoding="utf-8", format=format)
+    (section,) = FORMATS[format].read(file)
+    written, results = translate_section(section, translate)
+    score = fmean(result.score for result in results) if results else 0.0
+    warnings = tuple(placed_warnings(section, results))
+    return Translation(text, mark + written.decode(), score, (), warnings)

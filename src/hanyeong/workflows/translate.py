@@ -1,24 +1,25 @@
-"""Translating a file or a stream: plain text line by line, a document whole, a table by column."""
+"""Translating a file or a stream: read a section, translate its segments, write it, and repeat."""
 
-import io
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
-from dataclasses import asdict, replace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import asdict
 from functools import partial
+from io import BufferedIOBase, BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO, Unpack
 
-from hanyeong.documents import FORMATS, TABLES, translate_column
+from hanyeong.documents import FORMATS, format_of, plain
+from hanyeong.documents.protocol import Input, Section
 from hanyeong.errors import CorpusError, SettingsError
-from hanyeong.events import Listener, Progress, ignore
+from hanyeong.events import Listener, ignore
 from hanyeong.files import StrPath, user_output
-from hanyeong.text.encoding import decode
-from hanyeong.text.streams import arriving_lines
+from hanyeong.translation.documents import placed_warnings, translate_section
+from hanyeong.translation.options import DecodeKeywords, DecodeOptions
 from hanyeong.translation.results import Translation
-from hanyeong.translation.translator import BATCH_SIZE, BEAM, Terms, Translator, glossary_of
+from hanyeong.translation.translator import Translator
 
-_NOT_TEXT = {".doc", ".docx", ".hwp", ".hwpx", ".odt", ".ods", ".pdf", ".pptx", ".xls", ".zip"}
+Source = Path | BufferedIOBase | Iterable[list[str]]  # the last is lines, as they are typed
 
 
 def translate_file(
@@ -26,113 +27,104 @@ def translate_file(
     source: StrPath,
     output: StrPath,
     *,
+    format: str | None = None,
     column: str | int | None = None,
-    beam: int = BEAM,
-    length_penalty: float | None = None,
-    batch_size: int = BATCH_SIZE,
-    glossary: Terms | None = None,
-    style: str | None = None,
+    encoding: str | None = None,
     progress: Listener = ignore,
+    **options: Unpack[DecodeKeywords],
 ) -> None:
-    """Translate `source` as its extension says. `column` is a table's, by name or number.
+    """Translate `source`, in `format` or as its extension says. `column` is a name or a number.
 
-    `output` appears whole or not at all. Warnings go to `progress`, each with its line.
+    `output` appears whole or not at all. Warnings go to `progress`, each with its place.
     """
-    options: dict[str, Any] = {"beam": beam, "length_penalty": length_penalty}
-    options |= {"batch_size": batch_size, "glossary": glossary, "style": style}
-    write_translation(translator, Path(source), Path(output), options, progress, column=column)
+    decoding = DecodeOptions(n_best=1, **options)
+    write_translation(
+        translator, Path(source), Path(output), decoding, progress, format, column, encoding
+    )
 
 
 def write_translation(
     translator: Translator,
-    source: Path | io.BufferedIOBase | Iterable[list[str]],  # the last is windows of lines
+    source: Source,
     output: Path | BinaryIO,
-    options: dict[str, Any],
+    options: DecodeOptions,
     progress: Listener,
-    *,
-    column: str | int | None = None,
+    format: str | None,
+    column: str | int | None,
+    encoding: str | None,
     as_json: bool = False,
 ) -> None:
-    suffix = source.suffix.lower() if isinstance(source, Path) else ""
-    _check(source, suffix, output, column, as_json or options.get("n_best", 1) > 1)
-    glossary = glossary_of(options["glossary"], translator.direction, progress)
-    options = options | {"glossary": glossary}  # read once, not for each window
-    translator.translate([], **options)  # a bad option is refused before any input is awaited
-
-    def translate(texts: list[str], progress: Listener = ignore) -> list[Translation]:
-        return translator.translate(texts, **options, progress=progress)
-
-    if suffix in TABLES:
-        assert isinstance(source, Path) and isinstance(output, Path)
-        languages = translator.direction[:2], translator.direction[3:]
-        shown = partial(translate, progress=progress)
-        for warning in translate_column(source, output, column, shown, languages):
-            progress(warning)
-        return
-    with user_output(output) if isinstance(output, Path) else nullcontext(output) as out:
-        if isinstance(source, Path) and suffix in FORMATS:
-            with _reading(source) as file:
-                text = decode(file.read(), str(source))
-            document = translator.translate(
-                text, **options, format=FORMATS[suffix], progress=progress
-            )
-            for warning in document.warnings:
-                progress(warning)
-            out.write(document.text.encode())
-            return
-        number = 0
-        for window in _windows(source, progress):
-            results = translate(window)
-            for result in results:
-                number += 1
-                for warning in result.warnings:
-                    progress(replace(warning, message=f"line {number:,}: {warning.message}"))
-            out.write("".join(map(_as_json if as_json else _as_text, results)).encode())
-            out.flush()
-
-
-def _check(source: object, suffix: str, output: object, column: object, by_line: bool) -> None:
-    if suffix in _NOT_TEXT:
-        known = ", ".join([*FORMATS, *TABLES])
-        raise CorpusError(f"Cannot translate {source}. Save it as plain text or as {known}.")
-    if column is not None and suffix not in TABLES:
-        raise SettingsError(f"--column is for a table given with -i: {', '.join(TABLES)}.")
-    if suffix in TABLES and not isinstance(output, Path):
-        raise SettingsError(f"{source} is a table. Give -o a file to write its copy to.")
-    if by_line and (suffix in TABLES or suffix in FORMATS):
-        raise SettingsError(f"--json and --n-best are for lines of plain text, not for {source}.")
+    by_line = as_json or options.n_best > 1
+    format = _choose_format(source, output, format, column, by_line)
     files = [path for path in (source, output) if isinstance(path, Path) and path.exists()]
     if len(files) == 2 and files[0].samefile(files[1]):
         raise SettingsError(f"-o would replace the input, {source}. Write to another file.")
+    options = translator.prepare(options, progress, encoding)
+    make_input = partial(
+        Input,
+        encoding=encoding,
+        progress=progress,
+        format=format,
+        column=column,
+        direction=translator.direction,
+    )
+    sections = _read(source, format, make_input)
+    # Plain text comes in many sections, so its progress is that of reading it.
+    shown = ignore if format == "text" else progress
+    translate = partial(translator.translate_texts, options=options, progress=shown)
+    with user_output(output) if isinstance(output, Path) else nullcontext(output) as stream:
+        for section in sections:
+            written, results = translate_section(section, translate)
+            for warning in placed_warnings(section, results):
+                progress(warning)
+            if by_line:
+                written = "".join(map(_as_json if as_json else _as_n_best, results)).encode()
+            stream.write(written)
+            stream.flush()
 
 
-def _windows(
-    source: Path | io.BufferedIOBase | Iterable[list[str]], progress: Listener
-) -> Iterator[list[str]]:
+def _choose_format(
+    source: Source, output: object, asked: str | None, column: object, by_line: bool
+) -> str:
+    if asked not in (*FORMATS, None):
+        raise SettingsError(f"There is no format {asked!r}. Choose {', '.join(FORMATS)}.")
+    format = asked or (format_of(source) if isinstance(source, Path) else "text")
+    if by_line and format != "text":
+        raise SettingsError(f"--json and --n-best are for lines of plain text, not for {format}.")
+    if not FORMATS[format].is_table:
+        if column is not None:
+            raise SettingsError(f"--column is for a table, and this is read as {format}.")
+    elif not isinstance(output, Path):
+        raise SettingsError("The input is a table. Give -o a file to write its copy to.")
+    elif not asked and isinstance(source, Path) and output.suffix.lower() != source.suffix.lower():
+        raise CorpusError(f"{output} is to be a copy of {source}: end its name in {source.suffix}.")
+    return format
+
+
+def _read(source: Source, format: str, make_input: Callable[..., Input]) -> Iterator[Section]:
+    """Only plain text is read as it arrives. Other formats may need to read a pipe twice."""
+    read, name = FORMATS[format].read, "Standard input"
     if isinstance(source, Path):
-        with _reading(source) as file:
-            size, count = source.stat().st_size, 0
-            for window in arriving_lines(file, str(source)):
-                yield window
-                count += len(window)
-                if file.seekable():
-                    progress(Progress("Translating", file.tell(), size, f"{count:,} lines"))
-    elif isinstance(source, io.BufferedIOBase):
-        yield from arriving_lines(source, "Standard input")
+        try:
+            name, size = str(source), source.stat().st_size
+            if source.is_file() or (format == "text" and not source.is_dir()):
+                return read(make_input(name, size, partial(source.open, "rb")))
+            data = source.read_bytes()
+        except OSError as error:
+            raise CorpusError(f"Cannot read {source}: {error.strerror}.") from error
+    elif isinstance(source, BufferedIOBase):
+        if format == "text":
+            return read(make_input(name, 0, partial(nullcontext, source)))
+        data = source.read()
+    elif format == "text":
+        return plain.sections(source)
     else:
-        yield from source
+        name, data = "TEXT", "".join(f"{line}\n" for lines in source for line in lines).encode()
+        make_input = partial(make_input, encoding="utf-8")
+    return read(make_input(name, len(data), partial(BytesIO, data)))
 
 
-@contextmanager
-def _reading(path: Path) -> Iterator[io.BufferedReader]:
-    try:
-        with path.open("rb") as file:
-            yield file
-    except OSError as error:
-        raise CorpusError(f"Cannot read {path}: {error.strerror}.") from error
-
-
-def _as_text(result: Translation) -> str:
+def _as_n_best(result: Translation) -> str:
     return "\t".join([result.text, *(other.text for other in result.alternatives)]) + "\n"
 
 
