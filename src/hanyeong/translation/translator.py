@@ -18,7 +18,7 @@ from hanyeong.translation.choice import Choice, choose
 from hanyeong.translation.documents import TEXT_FORMATS, translate_document
 from hanyeong.translation.engines import Engine, load_engine, search_all
 from hanyeong.translation.glossary import Glossary
-from hanyeong.translation.options import DecodeKeywords, DecodeOptions, Terms
+from hanyeong.translation.options import DecodeKeywords, DecodeOptions
 from hanyeong.translation.results import Alternative, Translation
 from hanyeong.translation.sentences import Sentence, Splitter
 
@@ -157,14 +157,6 @@ class Translator:
             done += len(found)
             progress(Progress(task, done, len(groups)))
         return chosen
-
-
-def glossary_of(terms: Terms | None, direction: Direction, progress: Listener) -> Glossary | None:
-    if terms is None or isinstance(terms, Glossary):
-        return terms
-    if isinstance(terms, Mapping):
-        return Glossary(terms, "ko" if direction == "ko-en" else "en")
-    return Glossary.read(terms, direction, progress=progress)
 
 
 def _join(text: str, layout: list[Sentence | str], chosen: dict[Sentence, Choice]) -> Translation:
