@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 import hanyeong
 from hanyeong.report import charts
+from hanyeong.report.pages import model_card
+from hanyeong.store.folder import ModelFolder
 from hanyeong.workflows.train.reporting import MOST_POINTS, _read_log
 
 SCRIPT = "<script>alert(1)</script>"
@@ -66,6 +68,15 @@ def test_a_fine_tuned_report_has_the_scores_before(trained, corpus, tmp_path):
     text = (folder / "report.html").read_text(encoding="utf-8")
     assert "before fine-tuning" in text
     assert "from a&amp;b" in text
+
+
+def test_the_model_card_gives_the_run_in_plain_markdown(trained):
+    card = model_card(ModelFolder.open(trained)).decode()
+    assert card.startswith("# Korean to English translator\n\nA Transformer trained with")
+    assert "- Test, beam search on 16 pairs:\n  - chrF " in card
+    assert "- `pairs.tsv`: 16 of 16 rows\n" in card and "| width | 64 |\n" in card
+    assert card == (trained / "README.md").read_text(encoding="utf-8")
+    assert not [ko for ko, _ in PAIRS if ko in card]
 
 
 def test_a_long_log_is_thinned_but_keeps_its_end_and_its_validations(tmp_path):

@@ -6,13 +6,12 @@ import threading
 import pytest
 import requests
 
-from hanyeong import Notice, Translation
-from hanyeong.events import ignore
+from hanyeong import Notice, Translation, Translator
 from hanyeong.server.access import Access
 from hanyeong.server.app import create_app
-from hanyeong.server.models import Model, load_models
 from hanyeong.server.run import create_server, listen
-from hanyeong.server.service import Service
+from hanyeong.server.service import Model, Service
+from hanyeong.translation.options import DecodeOptions
 from hanyeong.translation.results import Alternative
 
 
@@ -37,8 +36,8 @@ class Client:
 class Echo:
     """Stands in for a translator where a test must see what the server asks of it."""
 
-    def __init__(self, styles=()):
-        self.styles, self.calls = styles, []
+    def __init__(self, direction, styles=()):
+        self.direction, self.styles, self.calls = direction, styles, []
 
     def translate(self, texts, *, n_best, style, **options):
         self.calls.append({"texts": texts, "n_best": n_best, "style": style, **options})
@@ -58,7 +57,7 @@ class Echo:
 
 @contextlib.contextmanager
 def running(models, **access):
-    server = create_server(create_app(Service(models, batch_size=64), Access(**access)))
+    server = create_server(create_app(Service(models.values(), DecodeOptions()), Access(**access)))
     with listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
@@ -71,8 +70,7 @@ def running(models, **access):
 
 @pytest.fixture(scope="session")
 def models(trained):
-    options = {"beam": 4, "batch_size": 64, "engine": "auto", "device": "cpu"}
-    return load_models([str(trained)], progress=ignore, **options)
+    return {"ko-en": Model(str(trained), Translator.load(trained, device="cpu"))}
 
 
 @pytest.fixture(scope="module")
@@ -86,8 +84,8 @@ def server(models):
 def echoes():
     """Stand-ins for both directions."""
     return {
-        "ko-en": Model("<img src=x onerror=alert(1)>", Echo(), 4, 64),
-        "en-ko": Model("to-korean", Echo(("formal", "polite", "casual")), 4, 64),
+        "ko-en": Model("<img src=x onerror=alert(1)>", Echo("ko-en")),
+        "en-ko": Model("to-korean", Echo("en-ko", ("formal", "polite", "casual"))),
     }
 
 

@@ -7,7 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
-from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import pytest
 import requests
@@ -30,8 +30,10 @@ def root_logger(monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")
-def test_sigterm_finishes_the_open_request_and_nothing_is_logged(trained):
-    line, env = command("serve", trained, "--port=0"), os.environ | {"HANYEONG_API_KEY": "k3y"}
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_finishes_the_open_request_and_nothing_is_logged(trained, name):
+    line = command("serve", trained, "--port=0", "--device=cpu", without=["torch"])
+    env, stop = os.environ | {"HANYEONG_API_KEY": "k3y"}, signal.Signals[name]
     with subprocess.Popen(
         line, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as server:
@@ -39,20 +41,23 @@ def test_sigterm_finishes_the_open_request_and_nothing_is_logged(trained):
             port = int(re.search(rb"http://127\.0\.0\.1:(\d+)", server.stdout.readline())[1])
             url = f"http://127.0.0.1:{port}/translate"
             fields = {"q": "비가 와요.", "source": "ko", "target": "en"}
+            keyed = fields | {"api_key": "k3y"}
             assert requests.post(url, params=fields).status_code == 403
             broken = {"Content-Type": "multipart/form-data; boundary=x"}
             assert requests.post(url, data=b"private", headers=broken).status_code == 400
+            missing = requests.post(url.replace("translate", "explain"), params=keyed)
+            assert missing.status_code == 501 and "needs torch" in missing.json()["error"]
 
-            body = json.dumps(fields | {"api_key": "k3y"}).encode()
+            body = json.dumps(keyed).encode()
             idle, slow = (http.client.HTTPConnection("127.0.0.1", port, 60) for _ in range(2))
             slow.request("POST", "/translate", body[:5], {"Content-Length": str(len(body))})
             idle.request("GET", "/health")
             idle.getresponse().read()
-            server.send_signal(signal.SIGTERM)
+            server.send_signal(stop)
             assert idle.sock.recv(1) == b""  # the server has begun to stop
             slow.send(body[5:])
             assert json.load(slow.getresponse()) == {"translatedText": "It is raining."}
-            assert (server.stdout.read(), server.wait()) == (b"", 128 + signal.SIGTERM)
+            assert (server.stdout.read(), server.wait()) == (b"", 128 + stop)
         finally:
             server.kill()
 
@@ -69,21 +74,30 @@ def test_a_failure_is_logged_without_the_text(start, echoes, root_logger, capsys
 
 
 @pytest.mark.parametrize(
-    ("loopback", "options", "warned"),
-    [(True, [], False), (False, [], True), (False, ["--api-key=k"], False)],
+    ("host", "bound", "options", "warned"),
+    [
+        ("localhost", "127.0.0.1", [], False),
+        ("::1", "::1", [], False),
+        ("0.0.0.0", "0.0.0.0", [], True),
+        ("::", "::", [], True),
+        ("localhost", "192.168.0.2", [], True),  # the address counts, not the name
+        ("0.0.0.0", "0.0.0.0", ["--api-key=k"], False),
+    ],
 )
 def test_listening_elsewhere_without_a_key_warns(
-    trained, monkeypatch, root_logger, loopback, options, warned
+    trained, monkeypatch, root_logger, host, bound, options, warned
 ):
-    monkeypatch.setattr(run, "is_loopback", lambda address: loopback)  # and no real port is open
-    monkeypatch.setattr(run, "create_server", lambda app: SimpleNamespace(run=list))
-    shown = invoke(trained, "--port=0", *options).stderr
+    # Only the socket and uvicorn are stand-ins, so that no real port is open to other machines.
+    sockets, create_app = MagicMock(), MagicMock()
+    sockets.create_server().__enter__().getsockname.return_value = (bound, 7)
+    monkeypatch.setattr(run, "socket", sockets)
+    monkeypatch.setattr(run, "create_app", create_app)
+    monkeypatch.setattr(run, "create_server", MagicMock())
+    shown = invoke(trained, f"--host={host}", "--port=7", *options).stderr
+    assert sockets.create_server.call_args.args == ((host, 7),)
     assert "Serving ko-en" in shown and ("there is no key" in shown) == warned
-
-
-@pytest.mark.parametrize("address", ["0.0.0.0", "::", "192.168.0.2", "app.example"])
-def test_other_addresses_are_not_loopback(address):
-    assert not run.is_loopback(address)
+    _, access = create_app.call_args.args
+    assert access.loopback == (bound in ("127.0.0.1", "::1"))
 
 
 def test_mistakes_are_found_before_serving(trained):

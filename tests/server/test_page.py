@@ -1,6 +1,7 @@
 """The web page, in Chromium."""
 
 import re
+import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -158,9 +159,25 @@ def test_a_key_a_busy_server_and_a_long_text_are_explained(page, start, echoes):
     expect(target).to_be_empty()
 
 
+def test_without_torch_the_attention_view_says_why_it_is_missing(page, start, echoes, monkeypatch):
+    monkeypatch.delitem(sys.modules, "hanyeong.workflows.explain", raising=False)
+    monkeypatch.setitem(sys.modules, "torch", None)
+    source, target = visit(page, start(echoes))
+    source.fill("네")
+    page.locator("summary").click()
+    expect(page.locator("#inside-status")).to_contain_text("needs PyTorch, which is not installed")
+    expect(target).to_have_text("any: 네")
+
+
 def test_the_docs_show_every_route_and_can_call_one(page, server):
+    errors = []  # whatever the security policy blocks is logged as one
+    page.on("console", lambda line: line.type == "error" and errors.append(line.text))
     page.goto(f"{server.url}/docs")
     paths = server.get("/openapi.json").json()["paths"]
-    expect(page.locator("h2")).to_have_text([re.compile(f"{path}$") for path in paths])
-    page.locator("#translate button").click()
-    expect(page.locator("#translate pre")).to_contain_text('"translatedText":"It is raining."')
+    expect(page.locator(".opblock-summary-path")).to_have_text(list(paths))
+    page.get_by_text("/translate", exact=True).click()
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    reply = page.locator(".live-responses-table")
+    expect(reply).to_contain_text('"translatedText": "It is raining."')
+    assert errors == []

@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -62,6 +63,21 @@ def test_a_reply_is_what_the_translator_gives(server, models):
     reply = server.translate(text, alternatives=2).json()
     assert reply["translatedText"] == expected.text == "It is raining.\n\nSee you tomorrow."
     assert reply["alternatives"] == [other.text for other in expected.alternatives] != []
+
+
+def test_a_warning_carries_what_it_names(server):
+    [warning] = server.translate("비가 와요 750.").json()["warnings"]
+    assert (warning["code"], warning["fields"]["numbers"]) == ("number", "750")
+    assert "750" in warning["message"]
+
+
+@pytest.mark.parametrize("path", ["/", "/static/page.js", "/docs", "/openapi.json", "/nothing"])
+def test_every_reply_forbids_other_hosts_and_framing(server, path):
+    headers = server.get(path).headers
+    policy = headers["Content-Security-Policy"]
+    assert "default-src 'self'" in policy and "frame-ancestors 'none'" in policy
+    assert ("unsafe-inline" in policy) == (path == "/docs")
+    assert headers["X-Content-Type-Options"] == "nosniff"
 
 
 def test_html_keeps_its_tags(server):
@@ -189,7 +205,23 @@ def test_explain_gives_pieces_and_attention(server):
 
 
 def test_the_manual_states_every_limit():
+    from hanyeong.workflows.explain import MOST_TOKENS
+
+    rows = {
+        "A request's body": ["BODY_BYTES"],
+        "Time for the body to arrive": ["BODY_SECONDS"],
+        "`q`": ["CHARACTERS", "TEXTS"],
+        "`alternatives`": ["ALTERNATIVES"],
+        "`glossary`": ["GLOSSARY_TERMS", "TERM_CHARACTERS"],
+        "`q` for `/explain`": ["EXPLAINED_CHARACTERS", "MOST_TOKENS"],
+        "Translations that wait": ["WAITING_REQUESTS", "WAITING_CHARACTERS"],
+        "Explanations that wait": ["WAITING_EXPLANATIONS"],
+    }
+    values = {name: value for name, value in vars(limits).items() if name.isupper()}
+    values["MOST_TOKENS"] = MOST_TOKENS
+    assert {name for names in rows.values() for name in names} == values.keys()
     manual = (Path(__file__).parents[2] / "docs/serving.md").read_text(encoding="utf-8")
-    table = manual.partition("## Limits")[2].partition("\n## ")[0].replace("|", " ")
-    numbers = [value for name, value in vars(limits).items() if name.isupper()]
-    assert [number for number in numbers if f" {number:,} " not in table] == []
+    table = manual.partition("## Limits")[2].partition("\n## ")[0]
+    _, *cells = re.findall(r"^\| (.+?) \| (.+?) \|", table, re.MULTILINE)
+    stated = {what: re.findall(r"\d+(?:,\d{3})*", limit) for what, limit in cells}
+    assert stated == {what: [f"{values[name]:,}" for name in names] for what, names in rows.items()}

@@ -12,22 +12,20 @@ from PIL import Image
 from typer.testing import CliRunner
 
 import hanyeong
-from hanyeong import SettingsError, Translator
+from hanyeong import CorpusError, SettingsError, Translator
 from hanyeong.cli import app
-from hanyeong.model import causal_mask, padding_mask, target_mask
-from hanyeong.report.explanation_page import page as as_page
-from hanyeong.report.masks import PADDING, four_masks
+from hanyeong.report.pages import explanation_page
 from hanyeong.store.folder import ModelFolder
 from hanyeong.store.weights import load_model
 from hanyeong.text.tokenizer import EOS, SOS
+from hanyeong.translation.options import DecodeOptions
 from hanyeong.workflows.explain import Explainer, explain
 
 SCRIPT = "</script><script>alert(1)</script>"
 
 
-@pytest.fixture(scope="module")
-def explainer(trained):
-    return Explainer(trained)
+def explained(model, text, **options):
+    return Explainer(model).explain(text, DecodeOptions(**options))
 
 
 @pytest.fixture(scope="module")
@@ -42,8 +40,8 @@ def deep(tmp_path_factory):
 
 @pytest.mark.parametrize("beam", [1, 4])
 @pytest.mark.parametrize("text", ["비가 와요.", "뷁 `ls` 와요 🍕"])
-def test_it_explains_what_translate_writes(trained, explainer, text, beam):
-    found = explainer.explain(text, beam=beam)
+def test_it_explains_what_translate_writes(trained, text, beam):
+    found = explained(trained, text, beam=beam)
     expected = Translator.load(trained, engine="torch").translate(text, beam=beam, n_best=beam)
     assert (found.text, found.alternatives) == (expected.text, expected.alternatives)
     assert fmean(map(math.log, found.probabilities)) == pytest.approx(expected.score, abs=1e-4)
@@ -51,19 +49,19 @@ def test_it_explains_what_translate_writes(trained, explainer, text, beam):
 
 
 def test_a_sentence_that_is_searched_again_for_its_slots_is_explained(deep):
-    found = Explainer(deep).explain("See %s and {x}.")  # this model has not learned to place them
+    found = explained(deep, "See %s and {x}.")  # this model has not learned to place them
     assert "literal" in [warning.code for warning in found.warnings]
 
 
-def test_the_pieces_spell_the_sentences(explainer):
-    found = explainer.explain("비가 와요. 우산 있어요?")
+def test_the_pieces_spell_the_sentences(trained):
+    found = explained(trained, "비가 와요. 우산 있어요?")
     assert "".join(found.source_pieces) == "[SOS]▁비가▁와요.[EOS]"
     assert "".join(found.target_pieces) == "▁It▁is▁raining.[EOS]"
     assert [warning.code for warning in found.warnings] == ["first-sentence"]
 
 
 def test_every_layer_and_head_is_the_models_own(deep):
-    found, folder = Explainer(deep).explain("Open the window."), ModelFolder.open(deep)
+    found, folder = explained(deep, "Open the window."), ModelFolder.open(deep)
     read, written = len(found.source_pieces), len(found.target_pieces)
     assert np.shape(found.encoder) == (2, 2, read, read)
     assert np.shape(found.decoder) == (3, 2, written, written)
@@ -76,10 +74,10 @@ def test_every_layer_and_head_is_the_models_own(deep):
 
 
 def test_slots_and_tags_show_by_name(deep):
-    found = Explainer(deep).explain("Open https://example.com now.", style="polite")
+    found = explained(deep, "Open https://example.com now.", style="polite")
     assert {"[slot 1]", "[polite]"} <= set(found.source_pieces)
     assert found.text.count("https://example.com") == 1
-    unlearned = Explainer(deep).explain("Open it.", style="formal")
+    unlearned = explained(deep, "Open it.", style="formal")
     assert "style" in [warning.code for warning in unlearned.warnings]
 
 
@@ -87,24 +85,23 @@ def test_a_marian_model_has_no_start_token_and_names_what_it_lacks(tmp_path):
     import marian  # which loads transformers
 
     marian.build(tmp_path / "marian")
-    found = Explainer(tmp_path / "marian").explain("비가 뷁", beam=1)
+    found = explained(tmp_path / "marian", "비가 뷁", beam=1)
     assert "".join(found.source_pieces) == "▁비가▁[UNK][EOS]"
     assert np.shape(found.cross)[2:] == (len(found.target_pieces), len(found.source_pieces))
 
 
-def test_the_masks_are_the_models(explainer):
-    found = explainer.explain("커피 한 잔 주세요.")
-    source, target = (
-        torch.tensor([[5] * len(pieces) + [0] * PADDING])
-        for pieces in (found.source_pieces, found.target_pieces)
-    )
-    expected = [
-        padding_mask(source)[0, 0].expand(source.size(1), -1),
-        causal_mask(target.size(1)),
-        target_mask(target)[0, 0],
-        padding_mask(source)[0, 0].expand(target.size(1), -1),
-    ]
-    assert [mask.allowed for mask in four_masks(found)] == [mask.tolist() for mask in expected]
+def test_the_masks_hide_two_tokens_of_padding_and_the_future(trained):
+    found = explained(trained, "지금 몇 시예요?")
+    source, target = len(found.source_pieces), len(found.target_pieces)
+    assert source != target  # or a mask of the wrong side would pass
+    real_source, real_target = (np.arange(length + 2) < length for length in (source, target))
+    causal = np.tri(target + 2, dtype=bool)
+    assert {mask.name: mask.allowed for mask in found.masks} == {
+        "Source padding": [real_source.tolist()] * (source + 2),
+        "Causal": causal.tolist(),
+        "Target": (causal & real_target).tolist(),
+        "Target to source": [real_source.tolist()] * (target + 2),
+    }
 
 
 @pytest.mark.parametrize(
@@ -120,20 +117,20 @@ def test_the_masks_are_the_models(explainer):
 )
 def test_mistakes_are_named_and_write_nothing(trained, tmp_path, text, options, cause):
     with pytest.raises(SettingsError, match=cause):
-        explain(trained, text, tmp_path / "a.html", **options)
+        explain(trained, text, tmp_path / "a.html", DecodeOptions(**options))
     assert not list(tmp_path.iterdir())
 
 
 def test_a_sentence_that_fits_the_model_may_be_too_long_for_a_page(deep):
     with pytest.raises(SettingsError, match="100 tokens"):
-        Explainer(deep).explain("the " * 120)
+        explained(deep, "the " * 120)
 
 
 def test_a_bad_output_is_named(trained, corpus):
     with pytest.raises(SettingsError, match=r"\.html or \.png"):
-        explain(trained, "비", corpus)
-    with pytest.raises(SettingsError, match="Cannot write"):
-        explain(trained, "비", corpus / "a.html")
+        explain(trained, "비", corpus, DecodeOptions())
+    with pytest.raises(CorpusError, match="Cannot write"):
+        explain(trained, "비", corpus / "a.html", DecodeOptions())
 
 
 def test_the_command_draws_a_picture_without_boxes(trained, tmp_path):
@@ -153,12 +150,12 @@ def shown(page):
 
 
 def test_the_controls_choose_the_attention_the_layer_and_the_head(page, deep, tmp_path):
-    found = Explainer(deep).explain("Hi")
+    found = explained(deep, "Hi")
     # Random weights, since the heads of a model that has learned nothing look alike.
     rng = np.random.default_rng(0)
     kinds = {k: rng.random(np.shape(getattr(found, k))) for k in ("encoder", "decoder", "cross")}
     found = replace(found, **{kind: weights.tolist() for kind, weights in kinds.items()})
-    (tmp_path / "a.html").write_bytes(as_page(found))
+    (tmp_path / "a.html").write_bytes(explanation_page(found))
     page.goto((tmp_path / "a.html").as_uri())
     assert shown(page) == pytest.approx(kinds["cross"][-1].mean(axis=0).ravel(), abs=1e-3)
     for kind, weights in kinds.items():
@@ -173,9 +170,11 @@ def test_the_controls_choose_the_attention_the_layer_and_the_head(page, deep, tm
 
 
 def test_a_script_in_a_sentence_or_a_piece_stays_text(page, deep, tmp_path):
-    found = Explainer(deep).explain(f"Say {SCRIPT}")
+    found = explained(deep, f"Say {SCRIPT}")
     pieces = (SCRIPT, "<img src=x onerror=alert(2)>", *found.source_pieces[2:])
-    (tmp_path / "a.html").write_bytes(as_page(replace(found, source_pieces=pieces, text="비")))
+    (tmp_path / "a.html").write_bytes(
+        explanation_page(replace(found, source_pieces=pieces, text="비"))
+    )
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto((tmp_path / "a.html").as_uri())
     assert page.inner_text("h1") == f"Say {SCRIPT}"

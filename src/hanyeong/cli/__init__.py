@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from types import FrameType
 
 import typer
 
@@ -30,9 +31,9 @@ for command in (demo, corpus, train, translate, evaluate, explain, export, serve
 
 def main() -> None:
     # Leave as Ctrl-C does, by unwinding, so that temporary files go and the cursor comes back.
-    for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", None)):  # Windows has no SIGHUP
-        if stop and signal.getsignal(stop) != signal.SIG_IGN:  # nohup ignores it
-            signal.signal(stop, lambda number, _: sys.exit(128 + number))
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # not nohup
+        signal.signal(signal.SIGHUP, _as_sigterm)
     try:
         with checked_output():
             app(prog_name="hanyeong")
@@ -40,3 +41,9 @@ def main() -> None:
         cause = missing_package(error) if isinstance(error, ModuleNotFoundError) else error
         console(stderr=True).print(f"Error: {cause}")
         sys.exit(2)
+
+
+def _as_sigterm(number: int, frame: FrameType | None) -> None:
+    """The server and the trainer set their own handlers for SIGTERM, to finish their work first."""
+    if callable(handler := signal.getsignal(signal.SIGTERM)):
+        handler(number, frame)

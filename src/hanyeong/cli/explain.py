@@ -8,7 +8,7 @@ from typer import Argument, Option
 from hanyeong.cli import options
 from hanyeong.cli.display import Display
 from hanyeong.text.encoding import decode
-from hanyeong.translation.translator import BEAM
+from hanyeong.translation.options import DecodeOptions
 
 
 def explain(
@@ -18,7 +18,7 @@ def explain(
         Path, Option("--output", "-o", metavar="FILE", help="A page (.html) or a picture (.png).")
     ],
     style: options.Style = None,
-    beam: options.Beam = BEAM,
+    beam: options.Beam = DecodeOptions.beam,
     device: options.Device = "cpu",
 ) -> None:
     """Show how a sentence is translated: subwords, masks, attention and probabilities."""
@@ -27,5 +27,5 @@ def explain(
     # Where the locale cannot decode an argument, Python leaves its bytes as lone surrogates.
     text = decode(text.encode(errors="surrogateescape"), "TEXT")
     with Display() as display:
-        path = explain(model, text, output, beam=beam, style=style, device=device, progress=display)
-    display.console.print(f"Wrote {path}")
+        explain(model, text, output, DecodeOptions(beam=beam, style=style), device, display)
+    display.console.print(f"Wrote {output}")

@@ -1,12 +1,14 @@
 """hanyeong serve"""
 
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
 
 from hanyeong.cli import options
 from hanyeong.cli.display import Display
-from hanyeong.translation.translator import BATCH_SIZE, BEAM
+from hanyeong.translation.options import DecodeOptions
+from hanyeong.translation.translator import Translator
 
 
 def serve(
@@ -23,24 +25,17 @@ def serve(
         list[str] | None,
         Option(metavar="ORIGIN", help="A site whose pages may call the server, or * for all."),
     ] = None,
-    beam: options.Beam = BEAM,
-    batch_size: options.BatchSize = BATCH_SIZE,
+    beam: options.Beam = DecodeOptions.beam,
+    batch_size: options.BatchSize = DecodeOptions.batch_size,
     engine: options.Engine = "auto",
     device: options.Device = "auto",
 ) -> None:
     """Serve a web page, and LibreTranslate's HTTP API."""
     from hanyeong.server import run
+    from hanyeong.server.service import Model, Service
 
-    with Display() as display:
-        run.serve(
-            models,
-            host=host,
-            port=port,
-            api_key=api_key,
-            origins=allow_origin or [],
-            beam=beam,
-            batch_size=batch_size,
-            engine=engine,
-            device=device,
-            progress=display,
-        )
+    decoding = DecodeOptions(beam=beam, batch_size=batch_size)
+    with Display() as display, run.listen(host, port) as listener:  # a taken port fails at once
+        load = partial(Translator.load, engine=engine, device=device, progress=display)
+        service = Service([Model(name, load(name)) for name in models], decoding)
+        run.serve(listener, service, api_key, allow_origin or [], display)

@@ -13,13 +13,7 @@ FAMILIES = ["NanumGothic", "DejaVu Sans"]  # the second comes with matplotlib, a
 
 def use_hangul_font() -> None:
     """Make matplotlib draw Hangul from now on."""
-    import matplotlib
-
-    matplotlib.rcParams["font.family"] = hangul_families()
-
-
-def hangul_families() -> list[str]:
-    """The value of `font.family` that draws Hangul."""
+    from matplotlib import rcParams
     from matplotlib.font_manager import FontEntry, fontManager
 
     regular, bold = str(_file("NanumGothic")), str(_file("NanumGothicBold"))
@@ -28,7 +22,7 @@ def hangul_families() -> list[str]:
         entry = FontEntry(fname=bold, name=FAMILIES[0], weight=700, size="scalable")
         fontManager.ttflist.append(entry)
         fontManager.addfont(regular)
-    return list(FAMILIES)
+    rcParams["font.family"] = FAMILIES
 
 
 def drawable(text: str) -> str:
@@ -67,5 +61,5 @@ def _file(name: str) -> Path:
 def _glyphs() -> frozenset[int]:
     from matplotlib.font_manager import findfont, get_font
 
-    fonts = (get_font(findfont(family)) for family in hangul_families())
+    fonts = map(get_font, [_file(FAMILIES[0]), findfont(FAMILIES[1])])
     return frozenset(code for font in fonts for code in font.get_charmap())

@@ -1,28 +1,92 @@
-"""Rendering the templates. Whatever a user wrote is escaped, so it stays text."""
+"""The documents that are made from `templates/`. In HTML, whatever a user wrote is escaped."""
 
-from functools import cache
+import base64
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import jinja2
 
-from hanyeong.budget import format_duration
-from hanyeong.report.card import LANGUAGES
+from hanyeong.budget import Budget, format_duration
+from hanyeong.evaluation.assessment import Assessment
+from hanyeong.evaluation.metrics import TITLES
+from hanyeong.events import Sample
+from hanyeong.report import charts
+from hanyeong.report.explanation import Explanation
+from hanyeong.report.fonts import web_font
+from hanyeong.store.folder import ModelFolder
+from hanyeong.text.scripts import LANGUAGE_NAMES
+
+EXAMPLES = 5  # of the best translations, and of the worst
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("hanyeong.report"),
+    autoescape=jinja2.select_autoescape(),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters |= {"number": format, "duration": format_duration}
+_TEMPLATES.globals |= {"LANGUAGE_NAMES": LANGUAGE_NAMES, "TITLES": TITLES, "frame": charts}
 
 
-def render(template: str, **values: Any) -> bytes:
-    # A file's name may hold lone surrogates, which UTF-8 cannot spell.
-    return _environment().get_template(template).render(values).encode(errors="replace")
+def model_card(folder: ModelFolder) -> bytes:
+    """README.md in a finished model folder. It holds no text of the corpus."""
+    return _render("card.md", folder=folder, settings=_settings(folder))
 
 
-@cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("hanyeong.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+def run_page(
+    folder: ModelFolder,
+    *,
+    parameters: int,
+    lengths: Mapping[str, Sequence[int]],  # by language: the sentences of 0, 1, 2... tokens
+    log: Sequence[Mapping[str, Any]],  # lines of metrics.jsonl
+    samples: Sequence[Sample] = (),
+    test: Assessment | None = None,
+) -> bytes:
+    """report.html: a run's data, curves, settings and scores on one page."""
+
+    def curve(event: str, key: str) -> list[charts.Point]:
+        return [(line["step"], line[key]) for line in log if line["event"] == event]
+
+    validations = [line for line in log if line["event"] == "validation"]
+    losses = {"training": curve("train", "loss"), "validation": curve("validation", "loss")}
+    return _render(
+        "report.html",
+        folder=folder,
+        budget=Budget(**folder.run["budget"]),
+        settings=_settings(folder),
+        parameters=parameters,
+        last=validations[-1] if validations else None,
+        best=max(validations, key=lambda line: (line["chrf"], -line["loss"]), default=None),
+        curves={
+            "Loss": charts.chart(losses),
+            "chrF": charts.chart({"validation": curve("validation", "chrf")}),
+            "Learning rate": charts.chart({"training": curve("train", "learning_rate")}),
+            "Tokens a second": charts.chart({"training": curve("train", "tokens_per_second")}),
+        },
+        histograms={
+            language: charts.chart({"bars": charts.histogram(counts)})
+            for language, counts in lengths.items()
+        },
+        too_long=folder.run["corpus"]["train"] - sum(lengths[folder.languages[0]]),
+        samples=samples,
+        scores=test and test.scores,
+        extremes=test and test.extremes(EXAMPLES),
     )
-    environment.filters |= {"number": format, "duration": format_duration}
-    environment.globals["LANGUAGES"] = LANGUAGES
-    return environment
+
+
+def explanation_page(it: Explanation) -> bytes:
+    """One HTML page that needs nothing else, not even a Korean font."""
+    texts = [it.source, it.text, *(other.text for other in it.alternatives)]
+    font = web_font("".join([*texts, *it.source_pieces, *it.target_pieces]))
+    return _render("explanation.html", it=it, font=base64.b64encode(font).decode())
+
+
+def _settings(folder: ModelFolder) -> dict[str, Any]:
+    return asdict(folder.architecture) | asdict(folder.settings)
+
+
+def _render(template: str, **values: Any) -> bytes:
+    # A file's name may hold lone surrogates, which UTF-8 cannot spell.
+    return _TEMPLATES.get_template(template).render(values).encode(errors="replace")

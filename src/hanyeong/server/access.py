@@ -1,8 +1,8 @@
 """Who may use the server.
 
-Loopback keeps other machines out, but not the sites open in this machine's browser. One can post
-a form to the server, which its Origin header gives away, or point its own name at 127.0.0.1
-(DNS rebinding), which the Host header gives away. Neither helps a site that lacks the key.
+Loopback keeps other machines out, but not the sites open in this machine's browser. Such a site
+can post a form to the server, which shows in the Origin header. Or it can point its own name at
+127.0.0.1 (DNS rebinding), which shows in the Host header. With a key, neither check is needed.
 """
 
 import ipaddress
@@ -12,12 +12,16 @@ from collections.abc import Iterable
 
 from fastapi import HTTPException
 from fastapi.responses import JSONResponse
-from starlette.datastructures import Headers
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hanyeong.errors import SettingsError
 
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[^/\s?#@*]+")
+_POLICY = "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"
+# Swagger UI starts from an inline script, and its icons are data: URLs. No other host is allowed.
+_DOCS_POLICY = f"{_POLICY}; script-src 'self' 'unsafe-inline'; img-src 'self' data:"
+_HEADERS = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-cache"}
 
 
 class Access:
@@ -37,7 +41,7 @@ class Access:
         if not (isinstance(given, str) and secrets.compare_digest(given.encode(), expected)):
             raise HTTPException(403, "The api_key is missing or wrong.")
 
-    def objection(self, headers: Headers) -> str | None:
+    def refusal(self, headers: Headers) -> str | None:
         """Why a request with these headers is refused, if it is."""
         if self.key is not None:
             return None
@@ -50,16 +54,22 @@ class Access:
         return "Pages from this origin may not call the server. Add it with --allow-origin."
 
 
-class Guard:
-    """Middleware that refuses what `Access` objects to."""
+class SecurityMiddleware:
+    """Refuses what `Access` refuses, and tells browsers to load nothing from another host."""
 
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        objection = scope["type"] == "http" and self._access.objection(Headers(scope=scope))
-        app = JSONResponse({"error": objection}, 403) if objection else self._app
-        await app(scope, receive, send)
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                policy = _DOCS_POLICY if scope["path"] == "/docs" else _POLICY
+                MutableHeaders(scope=message).update(_HEADERS | {"Content-Security-Policy": policy})
+            await send(message)
+
+        refusal = scope["type"] == "http" and self._access.refusal(Headers(scope=scope))
+        app = JSONResponse({"error": refusal}, 403) if refusal else self._app
+        await app(scope, receive, send_with_headers)
 
 
 def is_loopback(name: str) -> bool:

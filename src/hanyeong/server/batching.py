@@ -28,8 +28,8 @@ class _Job(Generic[Result]):
 
 
 class Batcher(Generic[Result]):
-    def __init__(self, batch_size: int, depth: int) -> None:
-        self._batch_size, self._depth = batch_size, depth
+    def __init__(self, batch_size: int, capacity: int) -> None:
+        self._batch_size, self._capacity = batch_size, capacity
         self._waiting: list[_Job[Result]] = []
         self._idle = True
         self._lock = threading.Lock()
@@ -40,7 +40,7 @@ class Batcher(Generic[Result]):
         job = _Job(task, texts, sum(map(len, texts)))
         with self._lock:
             characters = job.characters + sum(other.characters for other in self._waiting)
-            if len(self._waiting) >= self._depth or characters > limits.WAITING_CHARACTERS:
+            if len(self._waiting) >= self._capacity or characters > limits.WAITING_CHARACTERS:
                 message = "The server is busy. Try again shortly."
                 raise HTTPException(429, message, {"Retry-After": "1"})
             self._waiting.append(job)
@@ -50,11 +50,11 @@ class Batcher(Generic[Result]):
         return await asyncio.wrap_future(job.future)
 
     def _drain(self) -> None:
-        while batch := self._take():
-            if wanted := [job for job in batch if job.future.set_running_or_notify_cancel()]:
-                _answer(wanted)
+        while batch := self._next_batch():
+            if running := [job for job in batch if job.future.set_running_or_notify_cancel()]:
+                _run_batch(running)
 
-    def _take(self) -> list[_Job[Result]]:
+    def _next_batch(self) -> list[_Job[Result]]:
         """The oldest job, with those of the same task that fit beside it."""
         with self._lock:
             batch: list[_Job[Result]] = []
@@ -71,15 +71,15 @@ class Batcher(Generic[Result]):
             return batch
 
 
-def _answer(batch: list[_Job[Result]]) -> None:
+def _run_batch(batch: list[_Job[Result]]) -> None:
     try:
         results = batch[0].task([text for job in batch for text in job.texts])
-    except BaseException as error:  # a panic in a Rust library is no Exception
+    except BaseException as error:  # a panic in a Rust library is not an Exception
         if len(batch) == 1:
             batch[0].future.set_exception(error)
         else:  # one request's input must not fail the others
             for job in batch:
-                _answer([job])
+                _run_batch([job])
         return
     for job in batch:
         job.future.set_result(results[: len(job.texts)])

@@ -13,10 +13,10 @@ from starlette.requests import ClientDisconnect
 
 from hanyeong.server import limits
 
-Shape = TypeVar("Shape", bound=BaseModel)
+Body = TypeVar("Body", bound=BaseModel)
 
-FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
-_FIELDS = 100
+CONTENT_TYPES = ("application/json", "application/x-www-form-urlencoded", "multipart/form-data")
+_MOST_FIELDS = 100
 
 
 async def read_fields(request: Request) -> dict[str, Any]:
@@ -31,22 +31,15 @@ async def read_fields(request: Request) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value not in (None, "")}
 
 
-def validate(shape: type[Shape], fields: dict[str, Any]) -> Shape:
+def validate(body: type[Body], fields: dict[str, Any]) -> Body:
     try:
-        return shape.model_validate(fields)
+        return body.model_validate(fields)
     except ValidationError as error:
         first = error.errors()[0]
         name, cause = first["loc"][0], first["msg"].removeprefix("Value error, ")
         if first["type"] == "missing":
             raise HTTPException(400, f"The field {name} is missing or empty.") from None
         raise HTTPException(400, f"Invalid {name}: {cause[0].lower()}{cause[1:]}.") from None
-
-
-def described(shape: type[BaseModel]) -> dict[str, Any]:
-    """The OpenAPI entry for a body that `read_fields` reads."""
-    content = {"schema": shape.model_json_schema()}
-    kinds = ("application/json", FORM, MULTIPART)
-    return {"requestBody": {"required": True, "content": dict.fromkeys(kinds, content)}}
 
 
 async def _read_body(request: Request) -> bytes:
@@ -68,12 +61,12 @@ async def _read_body(request: Request) -> bytes:
 
 async def _parse(request: Request, body: bytes) -> dict[str, Any]:
     kind = request.headers.get("content-type", "").lower()
-    if kind.startswith(MULTIPART):
+    if kind.startswith("multipart/form-data"):
 
-        async def whole() -> AsyncGenerator[bytes, None]:
+        async def chunks() -> AsyncGenerator[bytes, None]:
             yield body
 
-        parser = MultiPartParser(request.headers, whole(), max_files=0, max_fields=_FIELDS)
+        parser = MultiPartParser(request.headers, chunks(), max_files=0, max_fields=_MOST_FIELDS)
         return dict(await parser.parse())
     body = body.removeprefix(b"\xef\xbb\xbf").strip()
     # `curl -d` calls everything a form, JSON too.
@@ -87,4 +80,4 @@ async def _parse(request: Request, body: bytes) -> dict[str, Any]:
 
 def _form(data: bytes) -> dict[str, Any]:
     """Starlette's parser would read unescaped Hangul, which `curl -d` sends, as Latin-1."""
-    return dict(parse_qsl(data.decode(), errors="strict", max_num_fields=_FIELDS))
+    return dict(parse_qsl(data.decode(), errors="strict", max_num_fields=_MOST_FIELDS))

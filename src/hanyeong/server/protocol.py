@@ -1,4 +1,4 @@
-"""The requests and replies: LibreTranslate's fields, and a few more. The OpenAPI schema is this."""
+"""The requests and replies, which make the OpenAPI schema: LibreTranslate's fields, and more."""
 
 from typing import Annotated, Any, Literal
 
@@ -14,7 +14,7 @@ def _without_region(code: object) -> object:
     return code.lower().replace("_", "-").partition("-")[0] if isinstance(code, str) else code
 
 
-def _parsed(value: object) -> object:
+def _from_form(value: object) -> object:
     """A form has only strings, so it gives an object as JSON."""
     return from_json(value) if isinstance(value, str) else value
 
@@ -40,17 +40,17 @@ def _example(**fields: Any) -> ConfigDict:
     return ConfigDict(json_schema_extra={"examples": [fields]})
 
 
-class Keyed(BaseModel):
+class Request(BaseModel):
     api_key: str = Field("", description="Needed if the server was started with a key.")
 
 
-class DetectRequest(Keyed):
+class DetectRequest(Request):
     model_config = _example(q="비가 와요.")
 
     q: str = Field(min_length=1, max_length=limits.CHARACTERS, description="The text.")
 
 
-class ExplainRequest(Keyed):
+class ExplainRequest(Request):
     model_config = _example(q="비가 와요.", source="ko", target="en")
 
     q: str = Field(min_length=1, max_length=limits.EXPLAINED_CHARACTERS, description="A sentence.")
@@ -59,7 +59,7 @@ class ExplainRequest(Keyed):
     style: Style | None = Field(None, description="The speech level of Korean output.")
 
 
-class TranslateRequest(Keyed):
+class TranslateRequest(Request):
     model_config = _example(q="비가 와요.", source="ko", target="en", alternatives=2)
 
     q: Annotated[str | list[str], AfterValidator(_within_limits)] = Field(
@@ -76,15 +76,15 @@ class TranslateRequest(Keyed):
     )
     style: Style | None = Field(None, description="The speech level of Korean output.")
     glossary: Annotated[
-        dict[Term, Term], Field(max_length=limits.GLOSSARY_TERMS), BeforeValidator(_parsed)
+        dict[Term, Term], Field(max_length=limits.GLOSSARY_TERMS), BeforeValidator(_from_form)
     ] = Field({}, description="Source terms, each with the translation that it must get.")
 
 
 class Reply(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, from_attributes=True)
 
 
-class Failure(Reply):
+class ErrorBody(Reply):
     error: str
 
 
@@ -97,20 +97,19 @@ class Detection(Reply):
     language: Language
 
 
-class Served(Reply):
+class LanguageInfo(Reply):
     code: Language
     name: str
     targets: list[Language]
 
 
-class Caution(Reply):
-    model_config = ConfigDict(from_attributes=True)  # of a Notice
-
+class WarningBody(Reply):
     code: str
     message: str
+    fields: dict[str, str | int] = Field(description="What the message names, for programs.")
 
 
-class Translated(Reply):
+class TranslateReply(Reply):
     """Where `q` is a list, each field is a list with an entry for each text."""
 
     translated_text: str | list[str] = Field(description="The translation.")
@@ -118,27 +117,27 @@ class Translated(Reply):
         None, description="Only if the source is auto."
     )
     alternatives: list[str] | list[list[str]] | None = Field(None, description="Only if asked for.")
-    warnings: list[Caution] | list[list[Caution]] | None = Field(
+    warnings: list[WarningBody] | list[list[WarningBody]] | None = Field(
         None, description="Only if there are any."
     )
 
 
-class Explained(Reply):
-    translated_text: str = Field(description="The PyTorch engine's translation.")
+class ExplainReply(Reply):
+    translated_text: str = Field(validation_alias="text", description="PyTorch's translation.")
     source_pieces: list[str]
     target_pieces: list[str]
     probabilities: list[float] = Field(description="One for each target piece.")
     attention: list[list[list[list[float]]]] = Field(
-        description="Cross attention, by layer, head, target piece and source piece."
+        validation_alias="cross", description="By layer, head, target piece and source piece."
     )
-    warnings: list[Caution]
+    warnings: list[WarningBody]
 
 
 class ModelInfo(Reply):
     name: str
     source: Language
     target: Language
-    styles: list[str] = Field(description="The speech levels that the model can honour.")
+    styles: tuple[str, ...] = Field(description="The speech levels that the model can honour.")
 
 
 class Info(Reply):

@@ -1,9 +1,9 @@
-"""Opens the port, loads the models, and serves until a signal comes."""
+"""Opens the port, and serves until a signal comes."""
 
 import logging
 import socket
 import traceback
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import uvicorn
@@ -13,47 +13,27 @@ from hanyeong.errors import SettingsError
 from hanyeong.events import Listener, Notice
 from hanyeong.server.access import Access, is_loopback
 from hanyeong.server.app import create_app
-from hanyeong.server.models import load_models
 from hanyeong.server.service import Service
-
-_OPEN = Notice(
-    "no-key",
-    "Other machines can reach this address, and there is no key. Set one with --api-key.",
-    warning=True,
-)
 
 
 def serve(
-    models: Sequence[str],
-    *,
-    host: str,
-    port: int,
+    listener: socket.socket,
+    service: Service,
     api_key: str | None,
     origins: Iterable[str],
-    beam: int,
-    batch_size: int,
-    engine: str,
-    device: str,
     progress: Listener,
 ) -> None:
-    with listen(host, port) as listener:  # first, since a port in use is quick to find
-        address, port = listener.getsockname()[:2]
-        access = Access(key=api_key, origins=origins, loopback=is_loopback(address))
-        if not access.loopback and access.key is None:
-            progress(_OPEN)
-        loaded = load_models(
-            models,
-            beam=beam,
-            batch_size=batch_size,
-            engine=engine,
-            device=device,
-            progress=progress,
-        )
-        server = create_server(create_app(Service(loaded, batch_size=batch_size), access))
-        _log_without_text()
-        url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
-        progress(Notice("serving", f"Serving {' and '.join(loaded)} at {url} (Ctrl-C stops)"))
-        server.run([listener])
+    address, port = listener.getsockname()[:2]
+    access = Access(key=api_key, origins=origins, loopback=is_loopback(address))
+    if not access.loopback and access.key is None:
+        message = "Other machines can reach this address, and there is no key."
+        progress(Notice("no-key", f"{message} Set one with --api-key.", warning=True))
+    service.warm_up()
+    server = create_server(create_app(service, access))
+    _log_without_text()
+    url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+    progress(Notice("serving", f"Serving {' and '.join(service.models)} at {url} (Ctrl-C stops)"))
+    server.run([listener])
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -67,7 +47,7 @@ def listen(host: str, port: int) -> socket.socket:
         raise SettingsError(
             f"Cannot listen on {host}, port {port}: {cause}. Choose another --host or --port."
         ) from error
-    # Else a reply's body waits for its head to be acknowledged, which takes 40 ms.
+    # Without this, a reply's body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 

@@ -1,93 +1,134 @@
 """From a checked request to its reply: choose the model, wait in its queue, shape the result."""
 
-from collections.abc import Mapping
-from typing import TypeVar
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
-from fastapi import HTTPException
-
+from hanyeong.errors import SettingsError
 from hanyeong.events import Notice
 from hanyeong.server import limits, protocol
 from hanyeong.server.batching import Batcher
-from hanyeong.server.models import Explain, Model, Translate
-from hanyeong.text.scripts import HANGUL, LATIN, LETTER, Language, language_of
+from hanyeong.text.scripts import HANGUL, LANGUAGE_NAMES, LATIN, LETTER, Language, language_of
+from hanyeong.translation.options import DecodeOptions
 from hanyeong.translation.results import Translation
+from hanyeong.translation.translator import Translator
+
+if TYPE_CHECKING:
+    from hanyeong.workflows.explain import Explainer
 
 Item = TypeVar("Item")
 
-NAMES: dict[Language, str] = {"en": "English", "ko": "Korean"}
 OTHER: dict[Language, Language] = {"en": "ko", "ko": "en"}
 _UNCHANGED = Notice("same-language", "Already in the target language, so left as it is.", True)
 
 
-class Service:
-    def __init__(self, models: Mapping[str, Model], *, batch_size: int) -> None:
-        self._models = models
-        self._translations = Batcher[Translation](batch_size, limits.WAITING_REQUESTS)
-        # A queue of their own, so that no translation waits while torch loads.
-        self._explanations = Batcher[protocol.Explained](1, limits.WAITING_EXPLANATIONS)
+class Model:
+    def __init__(self, location: str, translator: Translator) -> None:
+        self.location, self.translator = location, translator
+        source: Language = "ko" if translator.direction == "ko-en" else "en"
+        # Clients see the folder's name, and not the folders above it.
+        name = Path(location).resolve().name.encode(errors="replace").decode()
+        self.info = protocol.ModelInfo(
+            name=name, source=source, target=OTHER[source], styles=translator.styles
+        )
 
-    async def translate(self, request: protocol.TranslateRequest) -> protocol.Translated:
+    @cached_property
+    def explainer(self) -> "Explainer":
+        """Loaded at first use, since it needs torch, and most servers are never asked."""
+        from hanyeong.workflows.explain import Explainer
+
+        return Explainer(self.location)
+
+
+@dataclass(frozen=True)
+class _Translate:
+    """Everything about a request but its texts. Requests for which it is equal share a batch."""
+
+    translator: Translator
+    format: str
+    options: DecodeOptions
+
+    def __call__(self, texts: list[str]) -> list[Translation]:
+        return self.translator.translate(texts, format=self.format, **vars(self.options))
+
+
+class Service:
+    def __init__(self, models: Iterable[Model], options: DecodeOptions) -> None:
+        self.models: dict[str, Model] = {}  # by direction
+        for model in models:
+            direction = model.translator.direction
+            if (first := self.models.setdefault(direction, model)) is not model:
+                both = f"{first.location} and {model.location} both translate {direction}"
+                raise SettingsError(f"{both}. Give one model for each direction.")
+        self._options = options
+        self._translations = Batcher[Translation](options.batch_size, limits.WAITING_REQUESTS)
+        # A queue of their own, so that no translation waits while torch loads.
+        self._explanations = Batcher[protocol.ExplainReply](1, limits.WAITING_EXPLANATIONS)
+
+    def warm_up(self) -> None:
+        """Translate a word with each model, so that the first request is not slower."""
+        for model in self.models.values():
+            word = "네" if model.info.source == "ko" else "Yes"
+            model.translator.translate_texts([word], self._options)
+
+    async def translate(self, request: protocol.TranslateRequest) -> protocol.TranslateReply:
         texts = [request.q] if isinstance(request.q, str) else request.q
-        detected = None
-        if request.source == "auto":
-            detected = [detect(text, default=OTHER[request.target]) for text in texts]
-        sources = [d.language for d in detected] if detected else [request.source] * len(texts)
-        foreign = [i for i, source in enumerate(sources) if source != request.target]
+        other = OTHER[request.target]
+        detected = [detect(text, other) for text in texts if request.source == "auto"]
+        sources = [found.language for found in detected] or [request.source] * len(texts)
         results = [Translation(text, text, 0.0, warnings=(_UNCHANGED,)) for text in texts]
-        if foreign:
-            model = self._model(OTHER[request.target], request.target)
-            task = Translate(
-                model, request.alternatives, request.format, request.style, request.glossary
+        if foreign := [i for i, source in enumerate(sources) if source == other]:
+            model = self._model(other, request.target)
+            options = replace(
+                self._options,
+                n_best=request.alternatives + 1,
+                style=request.style,
+                glossary=request.glossary or None,
             )
-            found = await self._translations.run(task, [texts[i] for i in foreign])
-            for i, result in zip(foreign, found, strict=True):
+            task = _Translate(model.translator, request.format, options)
+            translated = await self._translations.run(task, [texts[i] for i in foreign])
+            for i, result in zip(foreign, translated, strict=True):
                 results[i] = result
 
         def like_q(items: list[Item]) -> Item | list[Item]:
             return items[0] if isinstance(request.q, str) else items
 
-        alternatives = [[other.text for other in result.alternatives] for result in results]
-        warnings = [list(map(protocol.Caution.model_validate, r.warnings)) for r in results]
-        return protocol.Translated(
+        alternatives = [[each.text for each in result.alternatives] for result in results]
+        warnings = [list(map(protocol.WarningBody.model_validate, r.warnings)) for r in results]
+        return protocol.TranslateReply(
             translated_text=like_q([result.text for result in results]),
             detected_language=like_q(detected) if detected else None,
             alternatives=like_q(alternatives) if request.alternatives else None,
             warnings=like_q(warnings) if any(warnings) else None,
         )
 
-    async def explain(self, request: protocol.ExplainRequest) -> protocol.Explained:
-        task = Explain(self._model(request.source, request.target), request.style)
+    async def explain(self, request: protocol.ExplainRequest) -> protocol.ExplainReply:
+        model = self._model(request.source, request.target)
+        options = replace(self._options, style=request.style)
+
+        def task(texts: list[str]) -> list[protocol.ExplainReply]:
+            found = (model.explainer.explain(text, options) for text in texts)
+            return list(map(protocol.ExplainReply.model_validate, found))
+
         return (await self._explanations.run(task, [request.q]))[0]
 
-    def languages(self) -> list[protocol.Served]:
+    def languages(self) -> list[protocol.LanguageInfo]:
+        served = {model.info.source: [model.info.target] for model in self.models.values()}
         return [
-            protocol.Served(
-                code=code, name=name, targets=[t for t in NAMES if f"{code}-{t}" in self._models]
-            )
-            for code, name in NAMES.items()
-        ]
-
-    def models(self) -> list[protocol.ModelInfo]:
-        """In the order in which they were given."""
-        pairs = {f"{source}-{target}": (source, target) for source, target in OTHER.items()}
-        return [
-            protocol.ModelInfo(
-                name=model.name,
-                source=pairs[direction][0],
-                target=pairs[direction][1],
-                styles=list(model.translator.styles),
-            )
-            for direction, model in self._models.items()
+            protocol.LanguageInfo(code=code, name=name, targets=served.get(code, []))
+            for code, name in sorted(LANGUAGE_NAMES.items())
         ]
 
     def _model(self, source: Language, target: Language) -> Model:
-        if model := self._models.get(f"{source}-{target}"):
+        if model := self.models.get(f"{source}-{target}"):
             return model
-        served = " and ".join(self._models)
-        raise HTTPException(400, f"No model for {source}-{target}. This server has {served}.")
+        served = " and ".join(self.models)
+        raise SettingsError(f"No model for {source}-{target}. This server has {served}.")
 
 
-def detect(text: str, *, default: Language = "en") -> protocol.Detection:
+def detect(text: str, default: Language = "en") -> protocol.Detection:
     """A text in neither script gets the default, with no confidence."""
     if (language := language_of(text)) is None:
         return protocol.Detection(language=default, confidence=0)

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -10,9 +11,9 @@ from torch import Tensor
 from hanyeong.devices import choose_device
 from hanyeong.errors import SettingsError
 from hanyeong.events import Listener, Notice, ignore
-from hanyeong.files import StrPath, write_file
-from hanyeong.model import Transformer
-from hanyeong.report.explanation import Attention, Explanation, readable
+from hanyeong.files import StrPath, user_output
+from hanyeong.model import Transformer, causal_mask, padding_mask, target_mask
+from hanyeong.report.explanation import Attention, Explanation, Mask, readable
 from hanyeong.store.folder import ModelFolder
 from hanyeong.store.weights import load_model
 from hanyeong.text.normalize import normalize
@@ -20,10 +21,12 @@ from hanyeong.text.scripts import LETTER
 from hanyeong.text.sentences import split_sentences
 from hanyeong.text.tokenizer import EOS, PAD, SOS, UNK
 from hanyeong.translation.engines.reference import TorchEngine
+from hanyeong.translation.options import DecodeOptions
 from hanyeong.translation.results import Hypothesis
-from hanyeong.translation.translator import BEAM, Translator
+from hanyeong.translation.translator import Translator
 
 MOST_TOKENS = 100  # attention grows with the square of this, and so does the page
+PADDING = 2  # tokens added for the masks. A sentence alone has none, so they would hide nothing
 
 _FIRST_ONLY = Notice(
     "first-sentence", "A model reads one sentence at a time. Only the first is explained.", True
@@ -40,53 +43,41 @@ class Explainer:
     def __init__(self, model: StrPath, *, device: str = "cpu", progress: Listener = ignore) -> None:
         self._folder = ModelFolder.open(model, progress=progress)
         self._vocabularies = [tokenizer.vocabulary() for tokenizer in self._folder.tokenizers()]
-        self._device = choose_device(device, progress)
-        self._model = load_model(self._folder).to(self._device)
+        self._model = load_model(self._folder).to(choose_device(device, progress))
         self._lock = threading.Lock()  # attention is recorded on the model itself
 
-    def explain(self, text: str, *, beam: int = BEAM, style: str | None = None) -> Explanation:
+    def explain(self, text: str, options: DecodeOptions) -> Explanation:
         sentences = [s for s in split_sentences(normalize(text))[::2] if LETTER.search(s)]
         # The Translator does the translating, so that its slots, tags and choices are explained.
-        engine = _Witness(self._model)
+        recorder = AttentionRecorder(self._model)
         with self._lock:
-            result = Translator(self._folder, engine).translate(
-                sentences[0] if sentences else "", beam=beam, n_best=beam, style=style
+            [result] = Translator(self._folder, recorder).translate_texts(
+                sentences[:1] or [""], replace(options, n_best=options.beam)
             )
-            if not engine.source:
+            if not recorder.source:
                 raise SettingsError("The text has no words for the model to read. Give a sentence.")
             if any(warning.code == "in-parts" for warning in result.warnings):
                 raise SettingsError(_TOO_LONG)
-            chosen = min(engine.hypotheses, key=lambda found: abs(found.score - result.score))
-            written = chosen.tokens + [EOS] * chosen.ended
-            weights, probabilities = self._replay(engine.source, written)
+            chosen = min(recorder.hypotheses, key=lambda found: abs(found.score - result.score))
+            target = [*chosen.tokens, EOS] if chosen.ended else chosen.tokens
+            weights, probabilities = recorder.replay(target)
+        if len(sentences) > 1:
+            result = replace(result, warnings=(_FIRST_ONLY, *result.warnings))
         return Explanation(
+            **vars(result),
             direction=self._folder.direction,
-            source=result.source,
-            text=result.text,
-            score=result.score,
-            alternatives=result.alternatives,
-            source_pieces=readable(engine.source, self._vocabularies[0]),
-            target_pieces=readable(written, self._vocabularies[1]),
+            source_pieces=readable(recorder.source, self._vocabularies[0]),
+            target_pieces=readable(target, self._vocabularies[1]),
             probabilities=tuple(probabilities.tolist()),
             encoder=_layers(weights, "encoder", "self_attention"),
             decoder=_layers(weights, "decoder", "self_attention"),
             cross=_layers(weights, "decoder", "cross_attention"),
-            warnings=(_FIRST_ONLY,) * (len(sentences) > 1) + result.warnings,
+            masks=_masks(len(recorder.source), len(target)),
         )
 
-    @torch.inference_mode()
-    def _replay(self, read: list[int], written: list[int]) -> tuple[dict[str, Tensor], Tensor]:
-        """Given the whole output at once, the causal mask makes each row one step of the search."""
-        source = torch.tensor([read], device=self._device)
-        target = torch.tensor([[SOS, *written[:-1]]], device=self._device)
-        logits = self._model(source, target)[0]  # (target, vocab)
-        logits[:, [PAD, SOS, UNK]] = -torch.inf  # as in the search
-        probabilities = logits.softmax(dim=-1)[list(range(len(written))), written]
-        return self._model.attention_weights(source, target), probabilities
 
-
-class _Witness(TorchEngine):
-    """An engine for one sentence, which remembers what it read and all that it found."""
+class AttentionRecorder(TorchEngine):
+    """An engine for one sentence. It remembers its search, so that it can replay a hypothesis."""
 
     def __init__(self, model: Transformer) -> None:
         super().__init__(model)
@@ -103,38 +94,57 @@ class _Witness(TorchEngine):
         self.source, self.hypotheses = sources[0], self.hypotheses + found[0]
         return found
 
+    @torch.inference_mode()
+    def replay(self, tokens: list[int]) -> tuple[dict[str, Tensor], Tensor]:
+        """The attention weights, and the probability of each of `tokens`.
+
+        The decoder reads them all at once. Its causal mask makes each row one step of the search.
+        """
+        device = self.model.target_embedding.weight.device
+        source = torch.tensor([self.source], device=device)
+        target = torch.tensor([[SOS, *tokens[:-1]]], device=device)
+        logits = self.model(source, target)[0]  # (target, vocab)
+        logits[:, [PAD, SOS, UNK]] = -torch.inf  # as in the search
+        probabilities = logits.softmax(dim=-1)[list(range(len(tokens))), tokens]
+        return self.model.attention_weights(source, target), probabilities
+
 
 def _layers(weights: dict[str, Tensor], stack: str, kind: str) -> Attention:
     found = (w for name, w in weights.items() if name.startswith(stack) and name.endswith(kind))
     return [layer[0].cpu().double().round(decimals=4).tolist() for layer in found]
 
 
+def _masks(*lengths: int) -> tuple[Mask, ...]:
+    """The model's four masks, for a source and a target that share a batch with longer ones."""
+    source, target = (torch.tensor([[UNK] * n + [PAD] * PADDING]) for n in lengths)
+    row = padding_mask(source).flatten().tolist()  # it is the same for every query
+    causal, both = causal_mask(target.size(1)).tolist(), target_mask(target)[0, 0].tolist()
+    return (
+        Mask("Source padding", "The encoder reads all but padding.", [row] * source.size(1)),
+        Mask("Causal", "No token may look at a later one.", causal),
+        Mask("Target", "The decoder obeys both rules.", both),
+        Mask("Target to source", "Every step reads the whole source.", [row] * target.size(1)),
+    )
+
+
 def explain(
     model: StrPath,
     text: str,
-    output: StrPath,
-    *,
-    beam: int = BEAM,
-    style: str | None = None,
+    output: Path,
+    options: DecodeOptions,
     device: str = "cpu",
     progress: Listener = ignore,
-) -> Path:
+) -> None:
     """Write the explanation of `text` to `output`, a page (.html) or a picture (.png)."""
-    from hanyeong.report.explanation_page import page
-    from hanyeong.report.explanation_picture import picture
+    from hanyeong.report.pages import explanation_page
+    from hanyeong.report.picture import picture  # the server has no need of matplotlib
 
-    path = Path(output)
-    render = {".html": page, ".htm": page, ".png": picture}.get(path.suffix.lower())
-    if render is None:
-        raise SettingsError(f"{path} has no format to write. End its name in .html or .png.")
-    explainer = Explainer(model, device=device, progress=progress)
-    explanation = explainer.explain(text, beam=beam, style=style)
+    renderers = {".html": explanation_page, ".htm": explanation_page, ".png": picture}
+    if (render := renderers.get(output.suffix.lower())) is None:
+        raise SettingsError(f"{output} has no format to write. End its name in .html or .png.")
+    explanation = Explainer(model, device=device, progress=progress).explain(text, options)
     progress(Notice("translation", f"{explanation.source}\n→ {explanation.text}"))
     for warning in explanation.warnings:
         progress(warning)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_file(path, render(explanation))
-    except OSError as error:
-        raise SettingsError(f"Cannot write {path}: {error.strerror}. Choose another -o.") from error
-    return path
+    with user_output(output) as file:
+        file.write(render(explanation))

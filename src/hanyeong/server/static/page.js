@@ -85,6 +85,7 @@ function showExplanation() {
   let status = "";
   if (!sentence) status = say("insideEmpty");
   else if (length(sentence) > info.explainLimit) status = say("insideLong", info.explainLimit);
+  else if (failure?.status === 501) status = say("insideMissing");
   else if (!answer) status = sayFailure(failure) || say("insideLoading");
   write($("inside-status"), status);
   showAttention(status ? null : answer);

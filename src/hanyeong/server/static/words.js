@@ -34,6 +34,10 @@ const WORDS = {
   insideEmpty: ["Type a sentence above to see it here.", "위에 문장을 입력하면 여기에 나타납니다."],
   insideLoading: ["Loading. The first time takes a few seconds.", "불러오는 중입니다. 처음에는 몇 초 걸립니다."],
   insideLong: ["This sentence is over the {0} characters that can be shown.", "문장이 너무 깁니다. {0}자까지 볼 수 있습니다."],
+  insideMissing: [
+    "This view needs PyTorch, which is not installed on this server. Translating works without it.",
+    "이 화면에는 PyTorch가 필요한데 서버에 설치되어 있지 않습니다. 번역은 그대로 쓸 수 있습니다.",
+  ],
   differs: [
     "This view runs the model at full precision, and it chose other words than above.",
     "이 화면은 모델을 원래 정밀도로 실행한 결과여서 위의 번역과 조금 다릅니다.",
@@ -56,22 +60,22 @@ const WORDS = {
   failed: ["{0}", "요청을 처리하지 못했습니다. ({0})"],
 };
 
-// The server words its warnings in English. For each code: the Korean, and where it names
-// something, a pattern that finds that in the message. Any other warning is shown as it came.
+// The server words its warnings in English. These make the Korean from a warning's `fields`.
+// A warning with any other code is shown as it came.
 const KOREAN_WARNINGS = {
-  "in-parts": [["문장이 너무 길어 나누어 번역했습니다."]],
-  "length-limit": [["번역문이 길이 제한에 걸려 중간에 끊겼습니다."]],
-  "wrong-language": [["입력한 글의 언어가 번역 방향과 맞지 않는 것 같습니다."]],
-  "unknown-character": [["모델이 모르는 글자가 들어 있습니다."]],
-  "too-short": [["번역문이 원문보다 훨씬 짧습니다. 빠진 내용이 있을 수 있습니다."]],
-  copy: [["원문이 번역되지 않고 그대로 나왔습니다."]],
-  style: [["선택한 말투로 번역하지 못했습니다."]],
-  number: [["숫자가 바뀌거나 빠졌습니다: $1", /^The translation changes or leaves out (.+)\.$/s]],
-  loop: [["같은 표현이 되풀이됩니다: $1", /^The translation keeps repeating (.+)\.$/s]],
-  literal: [
-    ["모델이 빠뜨린 부분을 문장 끝에 붙였습니다: $1", /^The model left out (.+), so it was put at the end\.$/s],
-    ["모델이 같은 부분을 여러 번 썼습니다: $1", /^The model repeated (.+)\.$/s],
-  ],
+  "in-parts": () => "문장이 너무 길어 나누어 번역했습니다.",
+  "length-limit": () => "번역문이 길이 제한에 걸려 중간에 끊겼습니다.",
+  "wrong-language": () => "입력한 글의 언어가 번역 방향과 맞지 않는 것 같습니다.",
+  "unknown-character": () => "모델이 모르는 글자가 들어 있습니다.",
+  "too-short": () => "번역문이 원문보다 훨씬 짧습니다. 빠진 내용이 있을 수 있습니다.",
+  copy: () => "원문이 번역되지 않고 그대로 나왔습니다.",
+  style: () => "선택한 말투로 번역하지 못했습니다.",
+  number: ({ numbers, more }) => `숫자가 바뀌거나 빠졌습니다: ${numbers}${more ? ` 외 ${more}개` : ""}`,
+  loop: ({ phrase }) => `같은 표현이 되풀이됩니다: ${phrase}`,
+  literal: ({ text, fault }) =>
+    fault === "missing"
+      ? `모델이 빠뜨린 부분을 문장 끝에 붙였습니다: ${text}`
+      : `모델이 같은 부분을 여러 번 썼습니다: ${text}`,
 };
 
 export let locale = remembered() ?? (navigator.language.startsWith("ko") ? "ko" : "en");
@@ -81,11 +85,8 @@ export function say(name, ...values) {
   return text.replace(/\{(\d)\}/g, (_, index) => values[index].toLocaleString(locale));
 }
 
-export function sayWarning({ code, message }) {
-  for (const [korean, pattern = /^.*$/s] of (locale === "ko" && KOREAN_WARNINGS[code]) || []) {
-    if (pattern.test(message)) return message.replace(pattern, korean);
-  }
-  return message;
+export function sayWarning({ code, message, fields }) {
+  return (locale === "ko" && KOREAN_WARNINGS[code]?.(fields)) || message;
 }
 
 export function switchLocale() {

@@ -6,12 +6,16 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+import matplotlib
 import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 from numpy.typing import ArrayLike
 
 from hanyeong.report.explanation import Attention, Explanation
-from hanyeong.report.fonts import drawable, hangul_families
-from hanyeong.report.masks import four_masks
+from hanyeong.report.fonts import drawable, use_hangul_font
 
 INK, QUIET, BLUE, RED, TINT = "#1b2230", "#5d6779", "#2457d6", "#cf4a2e", "#eef2fc"
 CELL, GAP = 0.2, 0.12  # inches: one token of a labelled map, and between small maps
@@ -19,48 +23,42 @@ DPI, MOST_PIXELS = 130, 30e6
 
 
 def picture(explanation: Explanation) -> bytes:
-    import matplotlib
-
-    style = {"font.family": hangul_families(), "font.size": 9, "text.parse_math": False}
-    with matplotlib.rc_context(style | {"text.usetex": False}):  # type: ignore[arg-type]
-        sheet = _Sheet()
-        _draw(sheet, explanation)
-        return sheet.png()
+    with matplotlib.rc_context({"font.size": 9, "text.parse_math": False, "text.usetex": False}):
+        use_hangul_font()
+        canvas = _Canvas()
+        _draw(canvas, explanation)
+        return canvas.png()
 
 
-def _draw(sheet: "_Sheet", it: Explanation) -> None:
+def _draw(canvas: "_Canvas", it: Explanation) -> None:
     source, target = it.source_pieces, it.target_pieces
-    sheet.line(it.source, size=18, weight="bold")
-    sheet.line(it.text, size=16, color=BLUE)
+    canvas.line(it.source, size=18, weight="bold")
+    canvas.line(it.text, size=16, color=BLUE)
     for warning in it.warnings:
-        sheet.line(warning.message, color=RED)
-    sheet.heading("What the beam found, by log-probability adjusted for length")
-    sheet.line(f"{it.score:.3f}   {it.text}")
+        canvas.line(warning.message, color=RED)
+    canvas.heading("What the beam found, by log-probability adjusted for length")
+    canvas.line(f"{it.score:.3f}   {it.text}")
     for other in it.alternatives:
-        sheet.line(f"{other.score:.3f}   {other.text}", color=QUIET)
+        canvas.line(f"{other.score:.3f}   {other.text}", color=QUIET)
 
-    sheet.heading("Cross attention: where each output token looked in the source")
-    sheet.attention(it.cross, target, source, it.probabilities)
-    sheet.heading("Encoder attention: source to source")
-    sheet.attention(it.encoder, source, source)
-    sheet.heading("Decoder attention: output to earlier output")
-    sheet.attention(it.decoder, target, it.decoder_pieces)
+    canvas.heading("Cross attention: where each output token looked in the source")
+    canvas.attention(it.cross, target, source, it.probabilities)
+    canvas.heading("Encoder attention: source to source")
+    canvas.attention(it.encoder, source, source)
+    canvas.heading("Decoder attention: output to earlier output")
+    canvas.attention(it.decoder, target, it.decoder_pieces)
 
-    sheet.heading("The four masks, with two tokens of padding: a row may look at its filled cells")
-    for place, mask in enumerate(four_masks(it)):
+    canvas.heading("The four masks, with two tokens of padding: a row may look at its filled cells")
+    for place, mask in enumerate(it.masks):
         x, cell = 2.5 * place, 2.2 / (max(len(source), len(target)) + 2)
-        sheet.text(x, sheet.y, mask.name, color=QUIET)
-        sheet.map(x, sheet.y + 0.25, mask.allowed, cell, grid=True)
+        canvas.text(x, canvas.y, mask.name, color=QUIET)
+        canvas.heatmap(x, canvas.y + 0.25, mask.allowed, cell, grid=True)
 
 
-class _Sheet:
+class _Canvas:
     """One pair of axes, whose unit is an inch and whose y grows downwards."""
 
     def __init__(self) -> None:
-        from matplotlib.backends.backend_agg import FigureCanvasAgg
-        from matplotlib.colors import LinearSegmentedColormap
-        from matplotlib.figure import Figure
-
         self._figure = Figure(figsize=(1, 1), dpi=DPI)  # saving grows it to fit what is drawn
         FigureCanvasAgg(self._figure)
         self._axes = self._figure.add_axes((0, 0, 1, 1), xlim=(0, 1), ylim=(1, 0))
@@ -69,7 +67,7 @@ class _Sheet:
         self.y = 0.0  # of the next free line
 
     def text(self, x: float, y: float, text: str, **style: Any) -> float:
-        """Returns its width."""
+        """Draw `text`, and return its width."""
         style = {"color": INK, "va": "top"} | style
         drawn = self._axes.text(x, y, drawable(text), **style)
         return float(drawn.get_window_extent().width / DPI)
@@ -85,7 +83,7 @@ class _Sheet:
         self.line(text, size=12, weight="bold")
         self.y += 0.05
 
-    def map(self, x: float, y: float, rows: ArrayLike, cell: float, *, grid: bool = False) -> None:
+    def heatmap(self, x: float, y: float, rows: ArrayLike, cell: float, grid: bool = False) -> None:
         values = np.asarray(rows, dtype=float)
         height, width = values.shape
         xs, ys = x + cell * np.arange(width + 1), y + cell * np.arange(height + 1)
@@ -107,7 +105,7 @@ class _Sheet:
         middles = top + CELL * (np.arange(len(queries)) + 0.5)
         left = max(1.0, 0.1 + max(map(self._width, queries)))
         right, bottom = left + CELL * len(keys), top + CELL * len(queries)
-        self.map(left, top, np.mean(weights[-1], axis=0), CELL, grid=True)
+        self.heatmap(left, top, np.mean(weights[-1], axis=0), CELL, grid=True)
         for y, query in zip(middles, queries, strict=True):
             self.text(left - 0.06, y, query, ha="right", va="center")
         for place, key in enumerate(keys):
@@ -124,7 +122,7 @@ class _Sheet:
         self.y = max(bottom + 0.06 + max(map(self._width, keys)), heads)
 
     def _heads(self, left: float, top: float, weights: Attention) -> float:
-        """Returns where they end."""
+        """Draw a small map for each head, and return the y below them."""
         queries, keys = np.shape(weights[0][0])
         cell = max(1.1 / max(queries, keys), 0.55 / keys)
         across, down = cell * keys + GAP, cell * queries + GAP
@@ -134,7 +132,7 @@ class _Sheet:
             y = top + layer * down
             self.text(left - 0.08, y, f"Layer {layer + 1}", ha="right", color=QUIET)
             for head, rows in enumerate(heads):
-                self.map(left + head * across, y, rows, cell)
+                self.heatmap(left + head * across, y, rows, cell)
         return float(top + len(weights) * down)
 
     def _width(self, text: str) -> float:
@@ -143,8 +141,6 @@ class _Sheet:
         return width
 
     def png(self) -> bytes:
-        from matplotlib.transforms import Bbox
-
         # A mesh does not count towards a tight box, so the box comes from the data's limits too.
         data = self._axes.dataLim.transformed(self._axes.transData)
         pixels = Bbox.union([data, *(text.get_window_extent() for text in self._axes.texts)])
