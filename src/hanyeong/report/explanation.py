@@ -1,7 +1,7 @@
 """What a model did with one sentence, as plain data: `dataclasses.asdict` of it is JSON."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -44,11 +44,12 @@ def readable(ids: Sequence[int], vocabulary: Sequence[str]) -> tuple[str, ...]:
     tokens = [_SPECIAL.get(id) or vocabulary[id] for id in ids]
     labels: list[str] = []
     for are_bytes, group in groupby(tokens, lambda token: bool(_BYTE.fullmatch(token))):
-        labels += _byte_labels(group) if are_bytes else map(_label, group)
+        run = list(group)
+        labels += _byte_labels(run) if are_bytes else map(_label, run)
     return tuple(labels)
 
 
-def _byte_labels(tokens: Iterable[str]) -> Iterator[str]:
+def _byte_labels(tokens: list[str]) -> Iterator[str]:
     for char in bytes.fromhex(_BYTE.sub(r"\1", "".join(tokens))).decode(errors="surrogateescape"):
         if not (size := len(char.encode(errors="ignore"))):
             yield "[stray byte]"  # a model may begin a character and never finish it
