@@ -131,7 +131,7 @@ def test_identical_files_are_read_once(download):
 
 def test_the_validation_part_is_held_out(download, tmp_path):
     split = split_corpus(download, scratch=tmp_path / "scratch")
-    assert list(split.train) == numbered(190)
+    assert [(ko, en) for ko, en, _ in split.train] == numbered(190)
     assert len(split.valid) == len(split.test) == 30
     assert set(split.valid + split.test) == set(numbered(60, start=190))
     assert split.summary["overlapping"] == 10

@@ -1,16 +1,17 @@
 import json
+import os
 import subprocess
 import sys
 from types import SimpleNamespace
 
 import pytest
-from corpus.corpus_files import HEADER, PAIRS, read, save, tsv, xlsx
+from corpus.corpus_files import HEADER, PAIRS, numbered, read, save, tsv, xlsx
 from typer.testing import CliRunner
 
 from hanyeong.cli import app
-from hanyeong.corpus.statistics import Subwords
-from hanyeong.corpus.survey import survey_corpus
-from hanyeong.errors import CorpusError
+from hanyeong.corpus import read_corpus
+from hanyeong.corpus.survey import Subwords, survey_corpus
+from hanyeong.errors import CorpusError, SettingsError
 
 
 def run(*arguments):
@@ -39,9 +40,8 @@ def test_json_accounts_for_every_row(corpus):
 
 
 def test_lengths(tmp_path):
-    survey = survey_corpus(
-        save(tmp_path / "a.tsv", tsv(("말 " * n, "ab " * n) for n in range(1, 101)))
-    )
+    path = save(tmp_path / "a.tsv", tsv(("말 " * n, "ab " * n) for n in range(1, 101)))
+    survey = survey_corpus(read_corpus(path))
     assert list(survey["words"]["ko"].values()) == [5, 25, 50, 75, 95, 99, 100]
     assert [bar["en"] for bar in survey["histogram"]] == [2, 3, 5, 5, 5, 10, 20, 50]
 
@@ -49,7 +49,8 @@ def test_lengths(tmp_path):
 def test_subwords_and_the_share_over_the_limit(tmp_path):
     letters = SimpleNamespace(encode_batch=lambda texts: list(map(list, texts)), pieces=list)
     path = save(tmp_path / "a.tsv", tsv([("봄날", "day"), ("봄", "spring")]))
-    survey = survey_corpus(path, model=Subwords({"ko": letters, "en": letters}, max_length=5))
+    model = Subwords({"ko": letters, "en": letters}, max_length=5)
+    survey = survey_corpus(read_corpus(path), model=model)
     assert survey["over_limit"] == {"pairs": 1, "share": 0.5}
     assert survey["examples"][0]["subwords"] == {"ko": ["봄", "날"], "en": ["d", "a", "y"]}
 
@@ -76,7 +77,7 @@ def test_writing_the_dropped_when_there_are_none(tmp_path, suffix):
 @pytest.mark.parametrize("source", ["", "a.tsv"])
 def test_an_input_is_never_overwritten(corpus, option, source):
     before = (corpus / "a.tsv").read_bytes()
-    with pytest.raises(CorpusError, match="part of the corpus"):
+    with pytest.raises(SettingsError, match=r"would replace .*the input"):
         run(corpus / source, option, corpus / ".." / "in" / "a.tsv")
     assert (corpus / "a.tsv").read_bytes() == before
 
@@ -93,3 +94,40 @@ def test_a_mistake_is_one_message_and_status_2(corpus):
     result = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=corpus)
     assert (result.returncode, result.stdout) == (2, "")
     assert result.stderr.startswith("Error: out.doc") and ".xlsx" in result.stderr
+
+
+def test_the_encoding_is_told_or_given(tmp_path):
+    path = save(tmp_path / "a.csv", "치킨,chicken".encode("cp949"))
+    result = run(path)
+    assert "치킨" in result.stdout and "a.csv is read as CP949" in result.stderr
+    result = run(save(path, "치킨,chicken".encode("johab")), "--encoding", "johab")
+    assert "치킨" in result.stdout and "is read as" not in result.stderr
+
+
+FILLING = """
+import resource, sys
+from hanyeong import CorpusError, read_corpus
+from hanyeong.corpus.survey import Path, survey_corpus
+for limit in (500, 2_000, 5_000):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (limit, 10**6))
+    for count, suffix in ((count, suffix) for count in (200, 3) for suffix in sys.argv[1:]):
+        try:
+            corpus, output = read_corpus(f"{count}.tsv"), Path(f"out/{count}{suffix}")
+            survey_corpus(corpus, output=output, dropped=Path("out/dropped.jsonl"))
+        except CorpusError as error:
+            print(limit, error)
+"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot limit a file's size")
+def test_a_full_disk_is_a_clear_error_in_every_format(tmp_path):
+    for count in (200, 3):
+        save(tmp_path / f"{count}.tsv", tsv(numbered(count)))
+    suffixes = [".tsv", ".jsonl", ".csv", ".xlsx"]
+    command = [sys.executable, "-B", "-c", FILLING, *suffixes]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=tmp_path)
+    assert result.stderr == ""
+    failed = [line.partition(" cannot be written (")[0] for line in result.stdout.splitlines()]
+    names = [*(f"200{suffix}" for suffix in suffixes), "3.xlsx"]
+    assert failed == [f"{limit} out/{name}" for limit in (500, 2000, 5000) for name in names]
+    assert not {path.name for path in (tmp_path / "out").iterdir()} & set(names)

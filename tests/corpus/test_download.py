@@ -5,7 +5,7 @@ from urllib.parse import unquote
 import pytest
 from corpus.corpus_files import PAIRS, read, read_aloud, refusal, tsv, zipped
 
-from hanyeong.corpus.sources import download
+from hanyeong.corpus import download
 from hanyeong.events import Progress
 
 
@@ -15,11 +15,16 @@ class Handler(BaseHTTPRequestHandler):
         if (served := self.server.files.get(unquote(self.path))) is None:
             return self.send_error(404)
         body, length = served
-        self.send_response(200)
+        tag, asked = self.server.tag, self.headers["Range"]
+        start = int(asked[6:-1]) if asked and self.headers["If-Range"] == tag else 0
+        self.server.starts.append(start)
+        self.send_response(206 if start else 200)
+        if tag:
+            self.send_header("ETag", tag)
         if length is not None:
-            self.send_header("Content-Length", str(length))
+            self.send_header("Content-Length", str(length - start))
         self.end_headers()
-        return self.wfile.write(body)
+        return self.wfile.write(body[start:])
 
     def log_message(self, *_):
         pass
@@ -28,7 +33,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.files, server.requests = {}, 0
+        server.files, server.requests, server.starts, server.tag = {}, 0, [], None
         server.url = f"http://127.0.0.1:{server.server_port}"
         opus = download.OPUS_URL.replace("https://object.pouta.csc.fi", server.url)
         assert opus.startswith(server.url)
@@ -82,3 +87,13 @@ def test_a_failed_download_leaves_nothing(server, tmp_path, served, cause):
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
     server.files["/a.zip"] = WHOLE, len(WHOLE)
     assert read(f"{server.url}/a.zip") == PAIRS
+
+
+@pytest.mark.parametrize(("tag", "start"), [('"first"', 49), ('"changed"', 0)])
+def test_a_download_resumes_unless_the_file_has_changed(server, tag, start):
+    server.files["/a.zip"], server.tag = (WHOLE[:50], len(WHOLE)), '"first"'
+    assert "closed after 50 bytes" in refusal(f"{server.url}/a.zip")
+    whole = WHOLE if start else zipped({"b.tsv": tsv(PAIRS)})
+    server.files["/a.zip"], server.tag = (whole, len(whole)), tag
+    assert read(f"{server.url}/a.zip") == PAIRS
+    assert server.starts == [0, start]

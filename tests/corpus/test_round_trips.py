@@ -9,8 +9,9 @@ from corpus.corpus_files import FORMATS, PAIRS, read, save, tsv
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from hanyeong.corpus import Pair, writing
+from hanyeong.corpus import Pair
 from hanyeong.errors import CorpusError
+from hanyeong.tables import writing
 from hanyeong.text.normalize import normalize
 
 AWKWARD = [*'""\',;| =+-@<>&\\#{}😋é', '""', "<r>", "</r>", "_x0041_", "NaN", "msgid"]

@@ -23,8 +23,11 @@ from corpus.corpus_files import (
     zipped,
 )
 
-from hanyeong.corpus import limits, read_corpus
+from hanyeong.corpus import local_files, read_corpus
+from hanyeong.corpus.columns import MAX_CELL_LENGTH
+from hanyeong.corpus.sources import MAX_NESTING
 from hanyeong.errors import CorpusError
+from hanyeong.tables.file import MAX_LINE_LENGTH
 
 TEXT = tsv(PAIRS).encode()
 
@@ -150,7 +153,7 @@ def test_xml_loads_no_entity(tmp_path):
 
 def test_the_limit_on_nesting(tmp_path):
     content = zipped({"a.tsv": TEXT})
-    for _ in range(limits.MAX_NESTING - 1):
+    for _ in range(MAX_NESTING - 1):
         content = zipped({"a.zip": content})
     assert read(save(tmp_path / "a.zip", content)) == PAIRS
     assert "archives deep" in refusal(save(tmp_path / "a.zip", zipped({"a.zip": content})))
@@ -158,7 +161,7 @@ def test_the_limit_on_nesting(tmp_path):
 
 @pytest.mark.parametrize("name", ["a.zip", "a.xlsx", "a.tgz", "a.tsv.gz"])
 def test_the_limit_on_unpacked_size(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(limits, "ALWAYS_ALLOWED_BYTES", 10**6)
+    monkeypatch.setattr("hanyeong.tables.file.ALWAYS_ALLOWED_BYTES", 10**6)
     data = b"\n" * 3_000_000
     pack = {"gz": gzip.compress, "tgz": lambda data: tarred({"a.tsv": data}, "gz")}.get(
         name.rpartition(".")[2], lambda data: zipped({"a.tsv": data})
@@ -167,7 +170,7 @@ def test_the_limit_on_unpacked_size(tmp_path, monkeypatch, name):
 
 
 @pytest.mark.parametrize("name", ["plain.tsv", "comma.csv", "list.json", "lines.jsonl"])
-@pytest.mark.parametrize("length", [limits.MAX_CELL_LENGTH + 1, 2 * limits.MAX_LINE_LENGTH])
+@pytest.mark.parametrize("length", [MAX_CELL_LENGTH + 1, 2 * MAX_LINE_LENGTH])
 def test_the_limit_on_cells(tmp_path, name, length):
     message = refusal(save(tmp_path / name, FORMATS[name]([*PAIRS, ("긴 글", "a" * length)])))
     assert name in message and "limit" in message
@@ -182,3 +185,36 @@ def test_a_stray_cell_in_a_sheets_far_corner(tmp_path):
     book.save(tmp_path / "stray.xlsx")
     assert read(tmp_path / "formatted.xlsx") == PAIRS[:1]
     assert "XFD1048576" in refusal(tmp_path / "stray.xlsx")
+
+
+MODELS = {
+    "ours": ["tokenizer.json"],
+    "fine-tuned Marian": ["source.spm", "target.spm", "vocab.json"],
+}
+
+
+@pytest.mark.parametrize("kind", MODELS)
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_model_folder_is_no_corpus(tmp_path, kind, packed):
+    model = {f"model/{name}": "{}" for name in ["config.json", *MODELS[kind]]}
+    model["model/data/test.tsv"] = tsv(numbered(3))
+    for name, content in ({"model.zip": zipped(model)} if packed else model).items():
+        save(tmp_path / name, content)
+    save(tmp_path / "model.tsv", TEXT)
+    pairs, said = read_aloud(tmp_path)
+    assert pairs == PAIRS
+    assert "/model: a model folder." in said
+
+
+def test_starter_is_a_name_unless_it_is_a_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    events = []
+    assert next(iter(read_corpus("starter", progress=events.append))) == ("안녕하세요", "Hello")
+    assert events[0].message.startswith("starter/basics.tsv: ")
+    save(tmp_path / "starter" / "a.tsv", TEXT)
+    assert read("starter") == PAIRS
+
+
+def test_the_local_files_of_a_corpus(tmp_path):
+    files = [save(tmp_path / name, "") for name in ("in/a.en", "in/a.ko", "in/b/c.zip", "d.tsv")]
+    assert local_files([tmp_path / "in", "opus:tatoeba", tmp_path / "d.tsv"]) == files

@@ -1,3 +1,4 @@
+import hashlib
 import json
 
 import pytest
@@ -20,8 +21,12 @@ def split(tmp_path_factory):
     return split
 
 
+def bare(examples):
+    return [(each.ko, each.en) for each in examples]
+
+
 def sentences(pairs):
-    return {match_key(text) for pair in pairs for text in pair}
+    return {match_key(text) for pair in bare(pairs) for text in pair}
 
 
 @pytest.mark.parametrize(
@@ -31,7 +36,7 @@ def test_sizes(split, count, valid, test):
     result = split(numbered(count))
     assert (len(result.valid), len(result.test)) == (valid, test)
     assert result.train_count == count - valid - test
-    assert sorted([*result.train, *result.valid, *result.test]) == sorted(numbered(count))
+    assert sorted([*bare(result.train), *result.valid, *result.test]) == sorted(numbered(count))
 
 
 @settings(max_examples=40, deadline=None)
@@ -56,21 +61,21 @@ def test_many_phrasings_of_one_meaning_cost_little(split):
 
 def test_a_very_common_sentence_stays_in_training(split):
     common = [("네.", f"Yes {n}.") for n in range(300)]
-    assert set(common) <= set(split(common + numbered(100)).train)
+    assert set(common) <= set(bare(split(common + numbered(100)).train))
 
 
 def test_a_given_test_set_is_whole_and_leaves_training(split):
     test = [("0번버스를 타세요", "Anything"), ("아무거나", "TAKE BUS 1"), *[("OK", "OK")] * 2]
     result = split(numbered(50), valid=PAIRS, test=test)
     assert (result.valid, result.test) == (PAIRS, test)
-    assert list(result.train) == numbered(48, start=2)
+    assert bare(result.train) == numbered(48, start=2)
     assert result.summary["overlapping"] == 2
 
 
 def test_a_large_validation_set_is_sampled_but_all_of_it_leaves_training(split):
     result = split(numbered(1600), valid=numbered(1500), test=PAIRS)
     assert len(result.valid) == 1000
-    assert list(result.train) == numbered(100, start=1500)
+    assert bare(result.train) == numbered(100, start=1500)
 
 
 def test_the_split_depends_on_the_pairs_alone(split):
@@ -84,8 +89,8 @@ def test_the_split_depends_on_the_pairs_alone(split):
 
 def test_the_sample_is_even(split):
     result = split(numbered(100), valid=PAIRS[:2], test=PAIRS[2:])
-    assert list(result.sample(10)) == numbered(100)[::10]
-    assert list(result.sample(1000)) == numbered(100)
+    assert bare(result.sample(10)) == numbered(100)[::10]
+    assert bare(result.sample(1000)) == numbered(100)
 
 
 def test_the_summary_holds_no_text_and_no_folder(split):
@@ -118,7 +123,7 @@ def test_options_apply_to_a_given_set_only_where_they_fit(tmp_path):
         en="b",
         where={"분야": "길"},
     )
-    assert (list(result.train), result.valid, result.test) == (numbered(20), PAIRS[2:], PAIRS[:1])
+    assert (bare(result.train), result.valid, result.test) == (numbered(20), PAIRS[2:], PAIRS[:1])
 
 
 def test_a_bad_given_set_is_found_before_the_corpus_is_read(tmp_path):
@@ -126,3 +131,40 @@ def test_a_bad_given_set_is_found_before_the_corpus_is_read(tmp_path):
     for test in (tmp_path / "missing.tsv", save(tmp_path / "empty.tsv", "")):
         with pytest.raises(CorpusError, match=test.name):
             split_corpus(corpus, test=test, scratch=tmp_path)
+
+
+def test_the_fingerprint_is_that_of_format_1(split):
+    result = split(numbered(3), valid=PAIRS[:1], test=PAIRS[1:])
+    text = "\n".join(map(tsv, (numbered(3), PAIRS[:1], PAIRS[1:])))
+    assert result.fingerprint == hashlib.sha256(text.encode()).hexdigest()
+    assert "also" not in result.summary
+
+
+def test_extra_corpora_are_only_trained_on(tmp_path):
+    own = save(tmp_path / "own.tsv", tsv(numbered(100)))
+    alone = split_corpus(own, test=save(tmp_path / "test.tsv", tsv(PAIRS)), scratch=tmp_path / "a")
+    leaks = [(alone.valid[0].ko, "Anything"), ("아무거나", PAIRS[0][1].upper())]
+    first, second = numbered(40, start=100), numbered(6, start=200)
+    also = [
+        save(tmp_path / "first.tsv", tsv([*leaks, *first, first[0]])),
+        save(tmp_path / "second" / "Validation" / "a.tsv", tsv(second)).parents[1],
+    ]
+    result = split_corpus(own, test=tmp_path / "test.tsv", also=also, scratch=tmp_path / "b")
+    assert (result.valid, result.test) == (alone.valid, alone.test)
+    assert list(result.train) == [
+        (*pair, origin)
+        for origin, pairs in enumerate([bare(alone.train), first, second])
+        for pair in pairs
+    ]
+    assert [result.train_count, result.count(1), result.count(2)] == [alone.train_count, 40, 6]
+    assert list(result.sample(10)) == list(alone.sample(10))
+    assert bare(result.sample(4, origin=1)) == first[::10]
+    assert result.fingerprint != alone.fingerprint
+    counts = {"rows": 43, "kept": 42, "dropped": {"duplicate": 1}, "train": 40, "overlapping": 2}
+    assert result.summary.pop("also")[0] == {"name": "first.tsv", **counts}
+    assert result.summary == alone.summary
+
+
+def test_an_extra_corpus_with_nothing_to_add(split):
+    with pytest.raises(CorpusError, match=r"Nothing is left to train on in .*also\.tsv"):
+        split(numbered(20), test=PAIRS, also=PAIRS)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hanyeong.errors import CorpusError
+from hanyeong.errors import CorpusError, SettingsError
 from hanyeong.text.encoding import decode
 from hanyeong.text.normalize import match_key, normalize
 
@@ -49,9 +49,31 @@ def test_decoding(encoding, lead):
     assert decode(text.encode(encoding), "a") == text
 
 
-@pytest.mark.parametrize("text", ["", "네", "안녕", "API를", "나는 학교에 갑니다."])
+@pytest.mark.parametrize("text", ["", "네", "안녕", "API를", "치킨,chicken", "나는 학교에 갑니다."])
 def test_decoding_a_few_bytes_of_cp949(text):
     assert decode(text.encode("cp949"), "a") == text
+
+
+@pytest.mark.parametrize("text", ["API를", "3°C", "café", "Łódź", "½°", "안녕"])
+def test_a_few_bytes_of_utf_8_are_not_taken_for_cp949(text):
+    said = []
+    assert decode(text.encode(), "a", progress=said.append) == text
+    assert not said
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-32", "cp949"])
+@pytest.mark.parametrize("lead", ["", "a"])
+def test_decoding_one_line_that_is_longer_than_the_sample(encoding, lead):
+    text = lead + "똠얌을 주세요 " * 30_000
+    assert decode(text.encode(encoding), "a") == text
+
+
+def test_a_given_encoding():
+    assert decode("I don’t".encode("cp1252"), "a", "windows-1252") == "I don’t"
+    assert decode("네".encode("utf-8-sig"), "a", "UTF8") == "네"
+    for name in ("klingon", "hex", ""):
+        with pytest.raises(SettingsError, match="--encoding"):
+            decode(b"", "a", name)
 
 
 @pytest.mark.parametrize(
@@ -64,5 +86,5 @@ def test_decoding_a_few_bytes_of_cp949(text):
     ],
 )
 def test_a_bad_byte_is_an_error_with_its_line(data):
-    with pytest.raises(CorpusError, match=r"a\.txt, line 2.*UTF-8"):
+    with pytest.raises(CorpusError, match=r"a\.txt, line 2.*UTF-8.*--encoding"):
         decode(data, "a.txt")

@@ -40,3 +40,10 @@ def test_a_damaged_line_is_named():
     pipe = Pipe(["하나\n둘\n".encode(), b"three\n\xff\n"])
     with pytest.raises(CorpusError, match="it, line 4"):
         list(arriving_lines(pipe, "it"))
+
+
+def test_the_encoding_is_told_once_or_given():
+    said, chunks = [], [b"plain\n", "치킨\n".encode("cp949"), "둘\n".encode("cp949")]
+    assert list(arriving_lines(Pipe(chunks), "it", None, said.append))[1] == ["치킨"]
+    assert [notice.fields["encoding"] for notice in said] == ["cp949"]
+    assert list(arriving_lines(Pipe([b"caf\xe9\n"]), "it", "latin-1")) == [["café"]]

@@ -12,8 +12,8 @@ from typer import Option
 
 from hanyeong.cli import options
 from hanyeong.cli.display import Display, console
+from hanyeong.text.scripts import LANGUAGE_NAMES
 
-LANGUAGES = {"ko": "Korean", "en": "English"}
 MAX_FILES_SHOWN = 30
 BAR_WIDTH = 20
 
@@ -37,10 +37,11 @@ def corpus(
     en: options.En = None,
     where: options.Where = None,
     no_clean: options.NoClean = False,
+    encoding: options.Encoding = None,
 ) -> None:
     """Preview, count and convert a corpus."""
-    from hanyeong.corpus.statistics import Subwords
-    from hanyeong.corpus.survey import survey_corpus
+    from hanyeong.corpus import read_corpus
+    from hanyeong.corpus.survey import Subwords, survey_corpus
 
     subwords = None
     with Display() as display:
@@ -50,17 +51,16 @@ def corpus(
             folder = ModelFolder.open(model, progress=display)
             tokenizers = {"ko": folder.tokenizer("ko"), "en": folder.tokenizer("en")}
             subwords = Subwords(tokenizers, folder.settings.max_length)
-        survey = survey_corpus(
+        pairs = read_corpus(
             corpora,
-            output=output,
-            dropped=dropped,
-            model=subwords,
             ko=ko,
             en=en,
             where=options.assignments("--where", where),
             clean=not no_clean,
+            encoding=encoding,
             progress=display,
         )
+        survey = survey_corpus(pairs, output=output, dropped=dropped, model=subwords)
     if as_json:
         print(json.dumps(survey, ensure_ascii=False, indent=2))
         return
@@ -103,7 +103,7 @@ def _lengths(survey: dict[str, Any]) -> Iterator[RenderableType]:
     table = _table("Length", *survey["words"]["ko"])
     for unit in ("words", "subwords"):
         for language, percentiles in survey.get(unit, {}).items():
-            table.add_row(f"{LANGUAGES[language]} {unit}", *map(str, percentiles.values()))
+            table.add_row(f"{LANGUAGE_NAMES[language]} {unit}", *map(str, percentiles.values()))
     yield table
     if over := survey.get("over_limit"):
         yield (
@@ -116,16 +116,16 @@ def _lengths(survey: dict[str, Any]) -> Iterator[RenderableType]:
 
 def _histogram(bars: list[dict[str, int]], pairs: int) -> Table:
     table = _table("Words")
-    for name in LANGUAGES.values():
+    for name in LANGUAGE_NAMES.values():
         table.add_column(name)
-    tallest = max(bar[language] for bar in bars for language in LANGUAGES)
+    tallest = max(bar[language] for bar in bars for language in LANGUAGE_NAMES)
     for bar in bars:
         cells = (
             Text.assemble(
                 f"{bar[language] / pairs:6.1%} ",
                 ("■" * round(BAR_WIDTH * bar[language] / tallest), "cyan"),
             )
-            for language in LANGUAGES
+            for language in LANGUAGE_NAMES
         )
         table.add_row(f"{bar['from']}-{bar['to']}", *cells)
     return table

@@ -4,9 +4,11 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from hanyeong.errors import CorpusError
+from hanyeong.tables.table import Column as Column
+
 Source = str | os.PathLike[str]  # a file, an archive, a folder, a URL or an open corpus's name
 Sources = Source | Sequence[Source]
-Column = str | int  # a header, or a number counted from 1
 Where = Mapping[str, str | Sequence[str]]  # for each column, the value or values to keep
 
 
@@ -15,3 +17,19 @@ class Pair(NamedTuple):
 
     ko: str
     en: str
+
+
+class Example(NamedTuple):
+    """A training pair, with where it came from."""
+
+    ko: str
+    en: str
+    origin: int  # 0 for the user's own corpora, n for the n-th corpus of `also`
+
+
+class NotACorpusError(CorpusError):
+    """An error for a file that the user named; a reason to skip one that was merely found."""
+
+    def __init__(self, name: str, cause: str, remedy: str = "") -> None:
+        super().__init__(f"{name}: {cause}. {remedy}".strip())
+        self.name, self.cause = name, cause

@@ -1,30 +1,132 @@
 """Reading a corpus: sources to files to tables to clean pairs, as a stream."""
 
+import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hanyeong.corpus.cleaning import Reason
-from hanyeong.corpus.columns import Choice, NotSelectedError, find_layout
+from hanyeong.corpus.columns import Choice, Layout, NotSelectedError, Record
 from hanyeong.corpus.formats import check_format, read_tables
-from hanyeong.corpus.formats.table import cell_text
 from hanyeong.corpus.hashes import HashSet
-from hanyeong.corpus.pairs import Column, Pair, Sources, Where
-from hanyeong.corpus.rows import Record, records
-from hanyeong.corpus.sources import Location, find_files, locate
-from hanyeong.corpus.sources.aligned import Unit
-from hanyeong.corpus.sources.file import NotACorpusError
-from hanyeong.corpus.tally import Tally, total
+from hanyeong.corpus.pairs import NotACorpusError, Pair, Sources, Where
+from hanyeong.corpus.sources import Location, Unit, find_files, locate
 from hanyeong.errors import CorpusError
-from hanyeong.events import Listener, Notice, Progress, ignore
+from hanyeong.events import Event, Listener, Notice, Progress, ignore
+from hanyeong.tables.file import File
+from hanyeong.tables.table import Column, cell_text
+from hanyeong.text.encoding import codec
 
 BATCH_ROWS = 4096
 MAX_NOTICES = 12  # of one kind, since a download may hold thousands of files
 _VALIDATION_FOLDER = re.compile(r"(^|/)[\d._ ]*validation(\.zip)?/", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """The pairs of a corpus. Each iteration reads the files again, and holds little in memory."""
+
+    locations: list[Location]
+    choice: Choice
+    clean: bool
+    progress: Listener
+    encoding: str | None = None
+
+    def __iter__(self) -> Iterator[Pair]:
+        for batch in Reading(self).batches():
+            yield from batch.pairs
+
+    def __str__(self) -> str:
+        return ", ".join(map(str, self.locations))
+
+
+def read_corpus(
+    corpus: Sources,
+    *,
+    ko: Column | None = None,
+    en: Column | None = None,
+    where: Where | None = None,
+    clean: bool = True,
+    encoding: str | None = None,
+    progress: Listener = ignore,
+) -> Corpus:
+    """The pairs in one or more files, archives, folders, URLs or open corpora.
+
+    `ko` and `en` choose columns, by header or by number from 1, where the reader cannot tell.
+    `where` keeps the rows in which each named column has the value, or one of the values, given.
+    Without `clean`, only rows with an empty side are dropped. `encoding` is that of the text files,
+    where detecting it fails. `progress` hears what was chosen, skipped and dropped.
+    """
+    if not (locations := locate(corpus)):
+        raise CorpusError("No corpus was given. Name a file, a folder or a URL.")
+    wanted = {
+        column: frozenset(
+            cell_text(value).casefold()
+            for value in ([values] if isinstance(values, str | int | float) else values)
+        )
+        for column, values in (where or {}).items()
+    }
+    encoding = None if encoding is None else codec(encoding)
+    return Corpus(locations, Choice(ko, en, wanted), clean, progress, encoding)
+
+
+def choice_of(ko: Column | None, en: Column | None, where: None) -> Choice:
+    return Choice(ko, en)
+
+
+locate_corpus = locate
+
+
+def read_terms(
+    glossary: Sources,
+    ko: Column | None = None,
+    en: Column | None = None,
+    encoding: str | None = None,
+    progress: Listener = ignore,
+) -> Corpus:
+    """A glossary's pairs, uncleaned. A term may be the same on both sides."""
+    corpus = read_corpus(glossary, clean=False, encoding=encoding, progress=progress)
+    return replace(corpus, choice=Choice(ko, en, terms=True))
+
+
+@dataclass(eq=False)
+class Tally:
+    """The rows of one table, or of several. Each is either kept, or dropped for a reason."""
+
+    name: str
+    columns: str = ""  # which were chosen, in words
+    kept: int = 0
+    dropped: Counter[Reason] = field(default_factory=Counter)
+
+    @property
+    def rows(self) -> int:
+        return self.kept + self.dropped.total()
+
+    @property
+    def faulty(self) -> int:
+        """The dropped rows, but for those that have nothing wrong with them."""
+        sound = self.dropped[Reason.DUPLICATE] + self.dropped[Reason.NOT_SELECTED]
+        return self.dropped.total() - sound
+
+    def reasons(self) -> str:
+        return ", ".join(f"{count:,} {reason}" for reason, count in self.dropped.most_common())
+
+    def counts(self) -> dict[str, Any]:
+        dropped = {str(reason): count for reason, count in self.dropped.most_common()}
+        return {"rows": self.rows, "kept": self.kept, "dropped": dropped}
+
+
+def total(tallies: Iterable[Tally]) -> Tally:
+    whole = Tally("Total")
+    for tally in tallies:
+        whole.kept += tally.kept
+        whole.dropped.update(tally.dropped)
+    return whole
 
 
 class Batch(NamedTuple):
@@ -39,13 +141,10 @@ class Batch(NamedTuple):
 class Reading:
     """One pass over a corpus. Its account is complete once the last batch has been taken."""
 
-    def __init__(
-        self, locations: list[Location], choice: Choice, clean: bool, progress: Listener
-    ) -> None:
+    def __init__(self, corpus: Corpus) -> None:
         self.tallies: list[Tally] = []
         self.skipped: list[NotACorpusError] = []
-        self._locations, self._choice, self._clean = locations, choice, clean
-        self._progress = progress
+        self._corpus, self._progress = corpus, corpus.progress
         self._seen = HashSet()
         self._files: dict[tuple[bytes, ...], str] = {}
         self._notices: Counter[str] = Counter()
@@ -53,11 +152,11 @@ class Reading:
 
     def batches(self, *, validation_apart: bool = False) -> Iterator[Batch]:
         """With `validation_apart`, a pair in both the training and validation parts is in both."""
-        for unit in find_files(self._locations, self._progress):
+        for unit in find_files(self._corpus.locations, self._corpus.encoding, self._relay):
             in_validation = bool(_VALIDATION_FOLDER.search(unit[0].name))
             for tally, rows in self._tables(unit):
                 while batch := list(islice(rows, BATCH_ROWS)):
-                    pairs, dropped = self._sort(batch, part=validation_apart and in_validation)
+                    pairs, dropped = self._sift(batch, part=validation_apart and in_validation)
                     tally.kept += len(pairs)
                     tally.dropped.update(record.reason for record in dropped if record.reason)
                     self._rows += len(batch)
@@ -67,26 +166,27 @@ class Reading:
         self._conclude()
 
     def _tables(self, unit: Unit) -> Iterator[tuple[Tally, Iterator[Record]]]:
-        """The file's tables that hold pairs. The others are skipped, and said to be."""
+        """The file's tables that hold pairs. The others are skipped, with a notice."""
         file = unit[0]
         failures: list[NotACorpusError] = []
         tallies: list[Tally] = []
         try:
             check_format(unit)
-            digest = tuple(each.digest() for each in unit)
+            digest = tuple(map(_digest, unit))
             if digest in self._files:
                 self._skip(NotACorpusError(file.name, f"identical to {self._files[digest]}"))
                 return
             self._files[digest] = file.name
             for table in read_tables(unit):
                 try:
-                    layout, rows = find_layout(table, self._choice)
+                    layout = Layout(table, self._corpus.choice)
                 except NotACorpusError as failure:
                     failures.append(failure)
                     continue
                 tallies.append(Tally(table.name, layout.description))
-                self._notify("columns", f"{table.name}: {layout.description}.", layout.description)
-                yield tallies[-1], records(table.name, rows, layout, self._clean)
+                notice = Notice("columns", f"{table.name}: {layout.description}.")
+                self._notify(notice, kind=layout.description)
+                yield tallies[-1], layout.records(self._corpus.clean)
         except NotACorpusError as failure:
             failures.append(failure)
 
@@ -95,18 +195,18 @@ class Reading:
             failures = failures or [NotACorpusError(file.name, "it has no rows of text")]
             if file.named and not any(isinstance(each, NotSelectedError) for each in failures):
                 raise failures[0]
-        elif file.named and (whole := total(tallies)).kept + _set_aside(whole) == 0:
+        elif file.named and (whole := total(tallies)).faulty == whole.rows:
             raise CorpusError(f"{file.name} yields no pairs: {_explain(whole)}")
         names = {tally.name for tally in tallies}
         for skipped in failures:
-            if skipped.name not in names:  # as a JSON file's values beside its list of records
+            if skipped.name not in names:  # a JSON file's loose values have the name of its list
                 self._skip(skipped)
 
-    def _sort(self, batch: list[Record], part: bool) -> tuple[list[Pair], list[Record]]:
+    def _sift(self, batch: list[Record], part: bool) -> tuple[list[Pair], list[Record]]:
         """The pairs to keep, and the records dropped, duplicates now among them."""
         sound = [record for record in batch if record.reason is None]
         dropped = [record for record in batch if record.reason is not None]
-        if self._clean:
+        if self._corpus.clean:
             hashes = np.array([hash((ko, en, part)) for _, ko, en, _ in sound], dtype=np.int64)
             first = self._seen.add(hashes)
             dropped += [sound[i]._replace(reason=Reason.DUPLICATE) for i in np.flatnonzero(~first)]
@@ -115,13 +215,20 @@ class Reading:
 
     def _skip(self, failure: NotACorpusError) -> None:
         self.skipped.append(failure.with_traceback(None))
-        self._notify("skipped", f"Skipped {failure.name}: {failure.cause}.", failure.cause[:12])
+        notice = Notice("skipped", f"Skipped {failure.name}: {failure.cause}.")
+        self._notify(notice, kind=failure.cause[:12])  # a cause may end in a file's name
 
-    def _notify(self, code: str, message: str, kind: str) -> None:
+    def _relay(self, event: Event) -> None:
+        if isinstance(event, Notice) and event.code == "encoding":
+            self._notify(event, kind=str(event.fields["encoding"]))
+        else:
+            self._progress(event)
+
+    def _notify(self, notice: Notice, kind: str) -> None:
         """Past the first few notices of a code, only one of a new kind is passed on."""
-        self._notices.update([code, kind])
-        if self._notices[code] <= MAX_NOTICES or self._notices[kind] == 1:
-            self._progress(Notice(code, message))
+        self._notices.update([notice.code, kind])
+        if self._notices[notice.code] <= MAX_NOTICES or self._notices[kind] == 1:
+            self._progress(notice)
 
     def _conclude(self) -> None:
         whole = total(self.tallies)
@@ -130,23 +237,24 @@ class Reading:
         if len(self.skipped) > MAX_NOTICES:
             self._progress(Notice("skipped", f"Skipped {len(self.skipped):,} files in all."))
         if whole.dropped:
-            alarming = whole.dropped.total() - _set_aside(whole) > 0.1 * whole.rows
+            many = whole.faulty > 0.1 * whole.rows
             message = f"Kept {whole.kept:,} of {whole.rows:,} rows. Dropped: {whole.reasons()}."
-            self._progress(Notice("dropped", message, warning=alarming))
+            self._progress(Notice("dropped", message, warning=many))
 
     def _why_no_pairs(self, whole: Tally) -> str:
-        names = ", ".join(map(str, self._locations))
         if whole.rows:
-            return f"No pairs in {names}: {_explain(whole)}"
+            return f"No pairs in {self._corpus}: {_explain(whole)}"
         if not self.skipped:
-            return f"No pairs in {names}: it holds no files."
-        telling = max(self.skipped, key=lambda failure: len(str(failure)) - len(failure.name))
-        return f"No pairs in {names}: every file was skipped. {telling}"
+            return f"No pairs in {self._corpus}: it holds no files."
+        fullest = max(self.skipped, key=lambda failure: len(str(failure)) - len(failure.name))
+        return f"No pairs in {self._corpus}: every file was skipped. {fullest}"
 
 
-def _set_aside(tally: Tally) -> int:
-    """How many rows were dropped although nothing is wrong with them."""
-    return tally.dropped[Reason.DUPLICATE] + tally.dropped[Reason.NOT_SELECTED]
+def _digest(file: File) -> bytes:
+    digest = hashlib.sha256()
+    for chunk in file.chunks():
+        digest.update(chunk)
+    return digest.digest()
 
 
 def _explain(tally: Tally) -> str:
@@ -155,52 +263,3 @@ def _explain(tally: Tally) -> str:
     else:
         remedy = "Check the columns (--ko, --en), or turn cleaning off with --no-clean."
     return f"every row was dropped ({tally.reasons()}). {remedy}"
-
-
-def choice_of(ko: Column | None, en: Column | None, where: Where | None) -> Choice:
-    wanted = {
-        column: frozenset(
-            cell_text(value).casefold()
-            for value in ([values] if isinstance(values, str | int | float) else values)
-        )
-        for column, values in (where or {}).items()
-    }
-    return Choice(ko, en, wanted)
-
-
-def locate_corpus(corpus: Sources) -> list[Location]:
-    if locations := locate(corpus):
-        return locations
-    raise CorpusError("No corpus was given. Name a file, a folder or a URL.")
-
-
-class Corpus:
-    """The pairs of a corpus. Each iteration reads the files again, and holds little in memory."""
-
-    def __init__(
-        self, locations: list[Location], choice: Choice, clean: bool, progress: Listener
-    ) -> None:
-        self._arguments = (locations, choice, clean, progress)
-
-    def __iter__(self) -> Iterator[Pair]:
-        for batch in Reading(*self._arguments).batches():
-            yield from batch.pairs
-
-
-def read_corpus(
-    corpus: Sources,
-    *,
-    ko: Column | None = None,
-    en: Column | None = None,
-    where: Where | None = None,
-    clean: bool = True,
-    progress: Listener = ignore,
-) -> Corpus:
-    """The pairs in one or more files, archives, folders, URLs or open corpora.
-
-    `ko` and `en` choose columns, by header or by number from 1, where the reader cannot tell.
-    `where` keeps the rows in which each named column has the value, or one of the values, given.
-    Without `clean`, only rows with an empty side are dropped. `progress` hears what was chosen,
-    skipped and dropped.
-    """
-    return Corpus(locate_corpus(corpus), choice_of(ko, en, where), clean, progress)

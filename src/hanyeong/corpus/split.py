@@ -1,42 +1,80 @@
 """Training, validation and test pairs, with no held-out sentence left in training."""
 
 import hashlib
+from array import array
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hanyeong.corpus.columns import Choice
 from hanyeong.corpus.hashes import Hashes, Mask, is_in, sentence_hashes
-from hanyeong.corpus.pairs import Column, Pair, Sources, Where
-from hanyeong.corpus.reader import Reading, choice_of, locate_corpus
-from hanyeong.corpus.sources import Location, locate
-from hanyeong.corpus.spool import Selection, Spool, as_lines
-from hanyeong.corpus.tally import total
+from hanyeong.corpus.pairs import Example, Pair, Source, Sources, Where
+from hanyeong.corpus.reader import Corpus, Reading, read_corpus, total
+from hanyeong.corpus.sources import locate
 from hanyeong.errors import CorpusError
 from hanyeong.events import Listener, Notice, ignore
+from hanyeong.tables.table import Column
 
-SHARE = 0.025  # of the corpus, for each set that is held out automatically
-MOST = {"valid": 500, "test": 1000}
-MOST_GIVEN_VALID = 1000
+HELD_OUT_SHARE = 0.025  # of the corpus, for each set that is not given
+MAX_HELD_OUT = {"valid": 500, "test": 1000}
+MAX_GIVEN_VALID = 1000
 COMMON = 20  # a sentence in more pairs than this, such as "네.", is worth more in training
 MAX_FILES_LISTED = 100
 _CHUNK = 1 << 20  # hashes handled at once, which bounds the temporary arrays
 
 
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """Some lines of the scratch file, as examples. It can be iterated any number of times."""
+
+    path: Path
+    mask: Mask  # (lines,)
+    origins: NDArray[np.uint16]  # (lines,)
+
+    def __iter__(self) -> Iterator[Example]:
+        for line, origin in zip(self.lines(), self.origins[self.mask], strict=True):
+            ko, en = line[:-1].decode().split("\t")
+            yield Example(ko, en, int(origin))
+
+    def __len__(self) -> int:
+        return int(self.mask.sum())
+
+    def lines(self) -> Iterator[bytes]:
+        with self.path.open("rb") as file:
+            yield from compress(file, self.mask.tobytes())
+
+    def of(self, origin: int) -> "Selection":
+        return replace(self, mask=self.mask & (self.origins == origin))
+
+
 @dataclass(frozen=True)
 class Split:
-    train: Selection  # iterable over pairs, for as long as the scratch folder lasts
-    train_count: int
+    train: Selection  # of every origin, in order; it lasts as long as the scratch folder
     valid: list[Pair]
     test: list[Pair]
     fingerprint: str  # of the pairs alone, whatever files they came from
     summary: dict[str, Any]  # plain data, with no text of the corpus
 
-    def sample(self, count: int) -> Selection:
-        """A fixed sample of at most `count` pairs, spread evenly over the training pairs."""
-        return self.train.sample(count)
+    @property
+    def train_count(self) -> int:
+        """How many of the user's own pairs are trained on."""
+        return self.count(0)
+
+    def count(self, origin: int) -> int:
+        return len(self.train.of(origin))
+
+    def sample(self, count: int, origin: int = 0) -> Selection:
+        """A fixed sample of at most `count` of one origin's training pairs, evenly spaced."""
+        places = np.flatnonzero(self.train.of(origin).mask)
+        if len(places) > count:
+            places = places[np.arange(count) * len(places) // max(count, 1)]
+        mask = np.zeros_like(self.train.mask)
+        mask[places] = True
+        return replace(self.train, mask=mask)
 
 
 def split_corpus(
@@ -44,68 +82,82 @@ def split_corpus(
     *,
     valid: Sources = (),
     test: Sources = (),
+    also: Sequence[Source] = (),
     scratch: Path,
     ko: Column | None = None,
     en: Column | None = None,
     where: Where | None = None,
     clean: bool = True,
+    encoding: str | None = None,
     progress: Listener = ignore,
 ) -> Split:
-    """Read `corpus` once into `scratch`, and hold out whichever of the two sets is not given."""
-    locations, given = locate_corpus(corpus), {"valid": locate(valid), "test": locate(test)}
-    choice = choice_of(ko, en, where)
-    held = {name: _read_given(given[name], choice, progress) for name in given if given[name]}
-    origins = dict.fromkeys(held, "given")
+    """Read `corpus` once into `scratch`, and hold out whichever of the two sets is not given.
 
-    reading = Reading(locations, choice, clean, progress)
-    spool, marks = Spool(scratch / "pairs.tsv"), bytearray()
-    for batch in reading.batches(validation_apart=True):
-        spool.add(batch.pairs)
-        marks += bytes([batch.in_validation]) * len(batch.pairs)
-    sides = _Sides(*spool.hashes())
-    reserved: Mask = np.frombuffer(marks, dtype=bool)  # the corpus's own validation part
+    Each corpus of `also` is only trained on, and loses the pairs that share a held-out sentence.
+    """
+    own = read_corpus(
+        corpus, ko=ko, en=en, where=where, clean=clean, encoding=encoding, progress=progress
+    )
+    other = replace(own, choice=replace(own.choice, strict=False))
+    extras = [replace(other, locations=[location]) for location in locate(also)]
+    given = {"valid": locate(valid), "test": locate(test)}
+    held = {
+        name: list(replace(other, locations=locations, clean=False))
+        for name, locations in given.items()
+        if locations
+    }
+    taken_from = dict.fromkeys(held, "given")
+
+    path, reading = scratch / "pairs.tsv", Reading(own)
+    _write(path, b"", "wb")
+    sides, reserved = _append(path, reading)  # `reserved` is the corpus's own validation part
     if reserved.all():
         reserved = ~reserved
+    origins = np.zeros(len(reserved), dtype=np.uint16)
 
     # `free` marks the pairs that share no sentence with anything held out so far.
-    free = ~sides.sharing(_Sides.of([pair for pairs in held.values() for pair in pairs]))
-    drawn = np.zeros_like(free)
-    for name in (name for name in MOST if name not in held):
+    unseen = [_Sides.of([pair for pairs in held.values() for pair in pairs]), sides[reserved]]
+    free, drawn = ~sides.sharing(unseen[0]), np.zeros_like(reserved)
+    for name in (name for name in MAX_HELD_OUT if name not in held):
         picked = np.zeros_like(free)
         if reserved.any():
-            origins[name] = "validation part"
+            taken_from[name] = "validation part"
             share = 0.5 if name == "valid" and "test" not in held else 1
-            picked = _draw(sides, free & reserved, share, MOST[name])
+            picked = _draw(sides, free & reserved, share, MAX_HELD_OUT[name])
         if not picked.any():
-            origins[name] = "held out"
-            picked = _draw(sides, free, SHARE, MOST[name])
-        held[name] = list(Selection(spool.path, picked))
+            taken_from[name] = "held out"
+            picked = _draw(sides, free, HELD_OUT_SHARE, MAX_HELD_OUT[name])
+        held[name] = [Pair(each.ko, each.en) for each in Selection(path, picked, origins)]
+        unseen.append(sides[picked])
         free &= ~sides.sharing(sides[picked])
         drawn |= picked
-    train = Selection(spool.path, free & ~sides.sharing(sides[reserved]))
+    free &= ~sides.sharing(sides[reserved])
+    if not (free.any() and all(held.values())):
+        raise _nothing_left(str(own), len(free))
 
-    if not (len(train) and all(held.values())):
-        raise CorpusError(
-            f"Nothing is left to train on in {', '.join(map(str, locations))}: of its "
-            f"{len(free):,} pairs, all are held out or share a sentence with a validation or test "
-            "pair. Give more pairs, or other --valid and --test sets."
-        )
-    held["valid"] = _bounded(held["valid"], MOST_GIVEN_VALID)
+    held["valid"] = _bounded(held["valid"], MAX_GIVEN_VALID)
     summary = {
         "files": [{"name": t.name, **t.counts()} for t in reading.tallies[:MAX_FILES_LISTED]],
         "file_count": len(reading.tallies),
         **total(reading.tallies).counts(),
-        "train": len(train),
+        "train": int(free.sum()),
         "valid": len(held["valid"]),
         "test": len(held["test"]),
-        "valid_from": origins["valid"],
-        "test_from": origins["test"],
+        "valid_from": taken_from["valid"],
+        "test_from": taken_from["test"],
         "validation_part": int(reserved.sum()),
-        "overlapping": int((~(train.mask | drawn | reserved)).sum()),
+        "overlapping": int((~(free | drawn | reserved)).sum()),
     }
+    masks = [free]
+    for extra in extras:
+        mask, account = _add_extra(path, extra, unseen)
+        masks.append(mask)
+        summary.setdefault("also", []).append(account)
+    origins = np.repeat(np.arange(len(masks), dtype=np.uint16), list(map(len, masks)))
+    train = Selection(path, np.concatenate(masks), origins)
     _announce(summary, progress)
     fingerprint = _fingerprint(train, held["valid"], held["test"])
-    return Split(train, len(train), held["valid"], held["test"], fingerprint, summary)
+    return Split(train, held["valid"], held["test"], fingerprint, summary)
 
 
 @dataclass(frozen=True)
@@ -139,9 +191,54 @@ class _Sides:
         return best
 
 
-def _read_given(locations: list[Location], choice: Choice, progress: Listener) -> list[Pair]:
-    reading = Reading(locations, replace(choice, strict=False), clean=False, progress=progress)
-    return [pair for batch in reading.batches() for pair in batch.pairs]
+def _append(path: Path, reading: Reading, validation_apart: bool = True) -> tuple[_Sides, Mask]:
+    """Add the pairs to the scratch file. Gives their hashes, and which are in a validation part."""
+    ko, en, marks = array("q"), array("q"), bytearray()  # these grow in place, unlike numpy's
+    for batch in reading.batches(validation_apart=validation_apart):
+        _write(path, _as_lines(batch.pairs), "ab")
+        sides = _Sides.of(batch.pairs)
+        ko.frombytes(sides.ko.tobytes())
+        en.frombytes(sides.en.tobytes())
+        marks += bytes([batch.in_validation]) * len(batch.pairs)
+    sides = _Sides(np.frombuffer(ko, np.int64), np.frombuffer(en, np.int64))
+    return sides, np.frombuffer(marks, dtype=bool)
+
+
+def _add_extra(path: Path, extra: Corpus, unseen: list[_Sides]) -> tuple[Mask, dict[str, Any]]:
+    """Add a corpus of `also`. Gives which of its pairs to train on, and its part of the summary."""
+    reading = Reading(extra)
+    sides, _ = _append(path, reading, validation_apart=False)
+    mask: Mask = ~np.logical_or.reduce([sides.sharing(each) for each in unseen])
+    if not mask.any():
+        raise _nothing_left(str(extra), len(mask))
+    name = Path(str(extra).partition("?")[0]).name  # with no folder, and no key from a URL
+    counts = {"train": int(mask.sum()), "overlapping": int((~mask).sum())}
+    return mask, {"name": name, **total(reading.tallies).counts(), **counts}
+
+
+def _nothing_left(name: str, count: int) -> CorpusError:
+    return CorpusError(
+        f"Nothing is left to train on in {name}: of its {count:,} pairs, all are held out or share "
+        "a sentence with a validation or test pair. Give more pairs, or other --valid and --test "
+        "sets."
+    )
+
+
+def _write(path: Path, content: bytes, mode: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open(mode) as file:
+            file.write(content)
+    except OSError as error:
+        raise CorpusError(
+            f"{path} cannot be written ({error.strerror}). "
+            "Its disk needs room for a copy of the corpus's text."
+        ) from None
+
+
+def _as_lines(pairs: list[Pair]) -> bytes:
+    """Normalized text holds no tab and no line break, so it needs no quoting."""
+    return "".join([f"{ko}\t{en}\n" for ko, en in pairs]).encode()
 
 
 def _draw(sides: _Sides, among: Mask, share: float, most: int) -> Mask:
@@ -153,7 +250,7 @@ def _draw(sides: _Sides, among: Mask, share: float, most: int) -> Mask:
     available = int(among.sum())
     size = min(most, max(1, round(share * available)))
     budget = 2 * max(size, share * available)
-    places = sides.first(among, 20 * most)
+    places = sides.first(among, 20 * most)  # enough to choose from, when many are passed over
     candidates = sides[places]
     related = sides[among & sides.sharing(candidates)]
     costs = _occurrences(candidates.ko, related.ko) + _occurrences(candidates.en, related.en) - 1
@@ -186,9 +283,10 @@ def _bounded(pairs: list[Pair], most: int) -> list[Pair]:
 
 def _fingerprint(train: Selection, valid: list[Pair], test: list[Pair]) -> str:
     digest = hashlib.sha256()
-    for line in train.lines():
-        digest.update(line)
-    digest.update(b"\n" + as_lines(valid) + b"\n" + as_lines(test))
+    for origin in range(int(train.origins[-1]) + 1):
+        for line in train.of(origin).lines():
+            digest.update(line)
+        digest.update(b"\n" if origin else b"\n" + _as_lines(valid) + b"\n" + _as_lines(test))
     return digest.hexdigest()
 
 
@@ -201,3 +299,6 @@ def _announce(summary: dict[str, Any], progress: Listener) -> None:
         progress(Notice("overlap", message))
     sizes = "{train:,} for training, {valid:,} for validation ({valid_from}), {test:,} for testing"
     progress(Notice("split", f"Pairs: {sizes.format_map(summary)} ({summary['test_from']})."))
+    for extra in summary.get("also", []):
+        message = "Also {train:,} pairs of {name}, without {overlapping:,} that share a sentence"
+        progress(Notice("also", f"{message.format_map(extra)} with a held-out pair."))

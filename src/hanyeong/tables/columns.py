@@ -34,6 +34,7 @@ _NAMES = {
     Known(3, "en"): "enoriginal",
     Known(4, "source"): "source src original",  # "source" often says where a sentence came from
 }
+LAST_SURE_RANK = 3  # a header of a higher rank may mean something else
 _KNOWN = {name: known for known, names in _NAMES.items() for name in names.split()}
 _DECORATION = re.compile(r"^(text|sentence)_|_(text|sentence)$|^.*\.(?=\w)", re.IGNORECASE)
 # Latin letters that are not English: addresses, ids, file names, dates and credits.

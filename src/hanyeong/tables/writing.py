@@ -5,8 +5,9 @@ import io
 import json
 import re
 import tempfile
+import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -41,15 +42,26 @@ def check_suffix(path: Path) -> None:
 @contextmanager
 def writing(path: Path, header: Sequence[str]) -> Iterator[Write]:
     """A function that writes one row of normalized text. The file appears only if all goes well."""
+
+    def write_row(cells: Cells) -> None:
+        try:
+            write(cells)
+        except OSError as error:  # caught here, or the writer of another file might take the blame
+            raise _unwritable(path, error) from None
+
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as file, _WRITERS[path.suffix.lower()](file, header) as write:
-            yield write
+            yield write_row
     except OSError as error:
-        raise CorpusError(
-            f"{path} cannot be written ({error.strerror or error}). "
-            "Close any program that holds it, or choose another place."
-        ) from None
+        raise _unwritable(path, error) from None
+
+
+def _unwritable(path: Path, error: OSError) -> CorpusError:
+    return CorpusError(
+        f"{path} cannot be written ({error.strerror or error}). Close any program that holds it, "
+        "make room on its disk and in the temporary folder, or choose another place."
+    )
 
 
 @contextmanager
@@ -126,14 +138,23 @@ def _xlsx(file: IO[bytes], header: Sequence[str]) -> Iterator[Write]:
                 sheet.write_string(row, column, f"{cell} " if cell.endswith("</r>") else cell)
         row += 1
 
-    with tempfile.TemporaryDirectory(prefix="hanyeong-") as scratch:
+    # Zipped in memory, since a zip file that fails to close prints a traceback of its own.
+    packed = io.BytesIO()
+    with tempfile.TemporaryDirectory(prefix="hanyeong-", ignore_cleanup_errors=True) as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        book = xlsxwriter.Workbook(packed, options)
         try:
-            with xlsxwriter.Workbook(file, options) as book:
-                bold = book.add_format({"bold": True})
-                yield write
+            bold = book.add_format({"bold": True})
+            yield write
+            book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
-            raise OSError(str(error)) from None
+            traceback.clear_frames(error.args[0].__traceback__)  # closes that zip file now
+            raise error.args[0] from None
+        finally:
+            for sheet in book.worksheets():
+                with suppress(OSError):
+                    sheet.row_data_fh.close()
+    file.write(packed.getvalue())
 
 
 _WRITERS = {".tsv": _tsv, ".jsonl": _jsonl, ".csv": _csv, ".xlsx": _xlsx}

@@ -37,7 +37,7 @@ def encoding_of(stream: IO[bytes], name: str, given: str | None, progress: Liste
     encoding = _detect(sample) if sample else UTF_8
     if encoding != UTF_8:
         message = f"{name} is read as {encoding.upper()}. If that is wrong, give --encoding."
-        progress(Notice("encoding", message))
+        progress(Notice("encoding", message, fields={"file": name, "encoding": encoding}))
     return encoding
 
 

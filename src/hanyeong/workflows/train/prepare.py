@@ -11,12 +11,12 @@ import torch
 from hanyeong.budget import Budget
 from hanyeong.config import Architecture, Settings
 from hanyeong.corpus import Pair, Split, split_corpus
-from hanyeong.corpus.writing import writing
 from hanyeong.errors import SettingsError
 from hanyeong.evaluation.overlap import remember
 from hanyeong.events import Listener, Notice, Progress
 from hanyeong.store.claim import has_progress
 from hanyeong.store.folder import CONFIG, DATA, ModelFolder
+from hanyeong.tables.writing import writing
 from hanyeong.text.tokenizer import Tokenizer
 from hanyeong.training.marking import Marker
 from hanyeong.training.recipe import Workload
@@ -117,11 +117,11 @@ def _write_data(folder: ModelFolder, split: Split, request: Request) -> ModelFol
         with writing(data / name, Pair._fields) as write:
             for pair in pairs:
                 write(pair)
-    remember(folder.path, split.train)
-    training: Iterable[Pair] = split.train
+    remember(folder.path, (Pair(e.ko, e.en) for e in split.train))
+    training: Iterable[Pair] = (Pair(e.ko, e.en) for e in split.train)
     tokenizers, marker = folder.tokenizers(), None
     if tokenizers[0].has_marks:
-        sample = list(split.sample(NOUN_SAMPLE))
+        sample = [Pair(e.ko, e.en) for e in split.sample(NOUN_SAMPLE)]
         marker = Marker(sample, folder.direction, folder.settings, tokenizers[0])
         training = map(marker, training)
     for done in TokenPairs.write(data, map(folder.oriented, training), tokenizers, limit):

@@ -1,4 +1,8 @@
-"""The files inside zip, tar and compressed files. A member's name is never used as a path."""
+"""The files inside zip, tar and compressed files. A member's name is never used as a path.
+
+fsspec is not used. It wraps the same zipfile and tarfile, but follows links in a tar, and leaves
+the limits, CP949 names and the check for a tar that is cut short to its caller.
+"""
 
 import bz2
 import gzip
@@ -15,9 +19,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from hanyeong.corpus import limits
-from hanyeong.corpus.sources.file import File, damaged
 from hanyeong.errors import CorpusError
+from hanyeong.tables.file import File, check_unpacked, damaged
 from hanyeong.text.normalize import normalize
 
 SUFFIXES = (".zip", ".tar", ".tgz")
@@ -52,7 +55,7 @@ def members(archive: File) -> Iterator[list[File]]:
 
 
 def readable_name(name: str) -> str:
-    """A file name in composed Hangul, also if it is CP949 bytes that the system left undecoded."""
+    """A file name in composed Hangul, even if the system left it as undecoded CP949 bytes."""
     try:
         name.encode()
     except UnicodeError:
@@ -62,7 +65,7 @@ def readable_name(name: str) -> str:
 
 def _zip(archive: File, stack: ExitStack) -> Iterator[File]:
     stream = stack.enter_context(archive.open())
-    if not isinstance(stream, io.BufferedReader):  # packed itself: each seek would unpack it anew
+    if not isinstance(stream, io.BufferedReader):  # inside an archive, where seeking is slow
         stream = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         stream.writelines(archive.chunks())
     try:
@@ -80,7 +83,7 @@ def _zip(archive: File, stack: ExitStack) -> Iterator[File]:
             ) from None
 
     listed = opened.infolist()
-    limits.check_unpacked(archive.name, archive.size, sum(member.file_size for member in listed))
+    check_unpacked(archive.name, archive.size, sum(member.file_size for member in listed))
     for member in listed:
         name = member.orig_filename
         if not member.flag_bits & _UTF8_NAME:  # zipfile took it for CP437
@@ -97,7 +100,7 @@ def _tar(archive: File, stack: ExitStack) -> Iterator[File]:
     with archive.open() as stream, tarfile.open(fileobj=stream, encoding="utf-8") as opened:
         for number, member in enumerate(opened):
             unpacked += member.size + tarfile.BLOCKSIZE
-            limits.check_unpacked(archive.name, archive.size, unpacked)
+            check_unpacked(archive.name, archive.size, unpacked)
             if member.isfile() and (content := opened.extractfile(member)):  # no links
                 path = folder / str(number)
                 with path.open("wb") as copy:

@@ -1,0 +1,174 @@
+"""From what the user named to the files that it holds."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path, PurePosixPath
+
+from hanyeong.corpus import archives
+from hanyeong.corpus.download import OPEN_CORPORA, fetch
+from hanyeong.corpus.pairs import Sources
+from hanyeong.errors import CorpusError
+from hanyeong.events import Listener, Notice, ignore
+from hanyeong.tables.file import File, reading
+from hanyeong.text.scripts import Language, has_both_languages, language_of
+
+Location = Path | str  # a str is a URL, or the name of an open corpus to download
+Unit = tuple[File] | tuple[File, File]  # one file, or a Korean file and its English one
+
+STARTER = Path(__file__).parents[1] / "data" / "starter"
+MAX_NESTING = 4  # archives inside archives
+
+# What systems and editors leave beside files: .DS_Store, ._a.tsv, ~$a.xlsx.
+_LITTER = re.compile(r"/(\.[^./]|~\$|__MACOSX/)")
+_MODEL_FILE = re.compile(r"tokenizer.*\.json|.+\.(spm|safetensors)")
+_TAGS = "ko_kr|en_us|korean|english|kor|eng|ko|kr|en|source|target|src|tgt|trg"
+_TAG = re.compile(f"(?<![a-z])({_TAGS})(?![a-z])|한국어|한글|국문|원문|영어|영문|번역문")
+
+
+def locate(sources: Sources) -> list[Location]:
+    """Check that each source exists, without reading or downloading any."""
+    listed = [sources] if isinstance(sources, str | os.PathLike) else sources
+    return [_locate(os.fspath(source)) for source in listed]
+
+
+def _locate(source: str) -> Location:
+    if source.lower().startswith(("http://", "https://")) or source.lower() in OPEN_CORPORA:
+        return source
+    if source.lower().startswith("opus:"):
+        raise CorpusError(f"{source} is not known. Give a URL, or {', '.join(OPEN_CORPORA)}.")
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's raises on "~$a.xlsx")
+    with reading(source):
+        if source == "starter" and not path.exists():
+            return STARTER
+        if not (source and path.exists()):
+            raise CorpusError(f"{source or repr(source)} does not exist. Check the path.")
+        if not (path.is_file() or path.is_dir()):
+            raise CorpusError(f"{source} is a pipe or a device. Save the corpus to a file first.")
+    return path
+
+
+def local_files(sources: Sources) -> list[Path]:
+    """The files on this computer that reading `sources` would open. None is read or downloaded."""
+    paths = [location for location in locate(sources) if isinstance(location, Path)]
+    return [file for path in paths for file, _ in _walk(path, str(path), ignore)]
+
+
+def find_files(
+    locations: list[Location], encoding: str | None, progress: Listener
+) -> Iterator[Unit]:
+    """Every file, in a fixed order. One inside an archive can be read until the next is taken."""
+    paths = [each if isinstance(each, Path) else fetch(each, progress) for each in locations]
+    paths = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (keeps links' names)
+    namesakes = Counter(path.name for path in set(paths))
+    files: list[File] = []
+    for path in paths:
+        shown = path.name if namesakes[path.name] == 1 else f"{path.parent.name}/{path.name}"
+        for found, name in _walk(path, shown, progress):
+            file = File.on_disk(found, archives.readable_name(name))
+            files.append(replace(file, named=found == path))
+    yield from _unpack(files, encoding, progress)
+
+
+def _walk(
+    path: Path, name: str, progress: Listener, above: tuple[Path, ...] = ()
+) -> Iterator[tuple[Path, str]]:
+    """The files at or below `path`, each with the name to show."""
+    with reading(name):
+        if path.is_file():
+            yield path, name
+        if not path.is_dir() or path.resolve() in above:  # a link may lead in a circle
+            return
+        children = sorted(path.iterdir(), key=lambda child: archives.readable_name(child.name))
+    if above and _is_model(child.name for child in children):
+        progress(Notice("skipped", f"Skipped {name}: a model folder."))
+        return
+    for child in children:
+        if not _LITTER.match(f"/{child.name}/"):
+            yield from _walk(child, f"{name}/{child.name}", progress, (*above, path.resolve()))
+
+
+def _is_model(file_names: Iterable[str]) -> bool:
+    """A model folder, as after `train . -o model`, holds its test pairs, which are no corpus."""
+    names = set(file_names)
+    return "config.json" in names and any(map(_MODEL_FILE.fullmatch, names))
+
+
+def _unpack(
+    files: list[File], encoding: str | None, progress: Listener, depth: int = 0
+) -> Iterator[Unit]:
+    files = [replace(archives.decompressed(f), encoding=encoding, progress=progress) for f in files]
+    for unit in _pair_up(files):
+        file = unit[0]
+        if file.suffix not in archives.SUFFIXES:
+            yield unit
+        elif depth == MAX_NESTING:
+            raise CorpusError(
+                f"{file.name} is nested more than {depth} archives deep. Unpack the outer ones."
+            )
+        else:
+            with archives.members(file) as members:
+                kept = [each for each in members if not _LITTER.search(each.name, len(file.name))]
+                yield from _unpack(_without_models(kept, progress), encoding, progress, depth + 1)
+
+
+def _without_models(members: list[File], progress: Listener) -> list[File]:
+    folders = defaultdict(list)
+    for path in (PurePosixPath(member.name) for member in members):
+        folders[path.parent].append(path.name)
+    models = tuple(f"{folder}/" for folder, names in folders.items() if _is_model(names))
+    for model in models:
+        progress(Notice("skipped", f"Skipped {model[:-1]}: a model folder."))
+    return [member for member in members if not member.name.startswith(models)]
+
+
+def is_plain_text(file: File) -> bool:
+    return file.suffix in ("", ".txt", ".text") or bool(_TAG.fullmatch(file.suffix[1:]))
+
+
+def _pair_up(files: list[File]) -> list[Unit]:
+    """The files in their order, with each Korean text file joined to its English one."""
+    texts = [file for file in files if is_plain_text(file)]
+    by_name = defaultdict(list)
+    for file in texts:
+        by_name[_TAG.sub("", file.name.lower())].append(file)
+    english: dict[File, File] = {}
+    for group in by_name.values():
+        english |= _match(group)
+    # Two files that the user named belong together whatever they are called.
+    taken = {*english, *english.values()}
+    english |= _match([file for file in texts if file.named and file not in taken])
+    partners = set(english.values())
+    return [
+        (file, english[file]) if file in english else (file,)
+        for file in files
+        if file not in partners
+    ]
+
+
+def _match(files: list[File]) -> dict[File, File]:
+    if len(files) < 2:
+        return {}
+    languages = {file: _language(file) for file in files}
+    korean = [file for file in files if languages[file] == "ko"]
+    english = [file for file in files if languages[file] == "en"]
+    return {korean[0]: english[0]} if len(korean) == len(english) == 1 else {}
+
+
+def _language(file: File) -> Language | None:
+    """The language of a file that has only one."""
+    try:
+        lines = [line.strip() for line in islice(file.lines(), 500) if line.strip()]
+    except CorpusError:
+        if file.named or _TAG.search(file.name.rpartition("/")[2].lower()):
+            raise
+        return None
+    if 2 * sum(has_both_languages(line.split("\t")) for line in lines) > len(lines):
+        return None
+    found = [language_of(line) for line in lines]
+    if 2 * found.count("ko") > found.count("en"):
+        return "ko"
+    return "en" if "en" in found else None
