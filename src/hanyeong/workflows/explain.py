@@ -1,6 +1,5 @@
 """`hanyeong explain`: translate one sentence with the PyTorch model, and keep all that it did."""
 
-import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -38,29 +37,27 @@ _TOO_LONG = (
 
 
 class Explainer:
-    """Load once, and explain many sentences. Threads may share one."""
+    """Load once, and explain many sentences. One at a time: the model records its attention."""
 
     def __init__(self, model: StrPath, *, device: str = "cpu", progress: Listener = ignore) -> None:
         self._folder = ModelFolder.open(model, progress=progress)
         self._vocabularies = [tokenizer.vocabulary() for tokenizer in self._folder.tokenizers()]
         self._model = load_model(self._folder).to(choose_device(device, progress))
-        self._lock = threading.Lock()  # attention is recorded on the model itself
 
     def explain(self, text: str, options: DecodeOptions) -> Explanation:
         sentences = [s for s in split_sentences(normalize(text))[::2] if LETTER.search(s)]
         # The Translator does the translating, so that its slots, tags and choices are explained.
         recorder = AttentionRecorder(self._model)
-        with self._lock:
-            [result] = Translator(self._folder, recorder).translate_texts(
-                sentences[:1] or [""], replace(options, n_best=options.beam)
-            )
-            if not recorder.source:
-                raise SettingsError("The text has no words for the model to read. Give a sentence.")
-            if any(warning.code == "in-parts" for warning in result.warnings):
-                raise SettingsError(_TOO_LONG)
-            chosen = min(recorder.hypotheses, key=lambda found: abs(found.score - result.score))
-            target = [*chosen.tokens, EOS] if chosen.ended else chosen.tokens
-            weights, probabilities = recorder.replay(target)
+        [result] = Translator(self._folder, recorder).translate_texts(
+            sentences[:1] or [""], replace(options, n_best=options.beam)
+        )
+        if not recorder.source:
+            raise SettingsError("The text has no words for the model to read. Give a sentence.")
+        if any(warning.code == "in-parts" for warning in result.warnings):
+            raise SettingsError(_TOO_LONG)
+        chosen = min(recorder.hypotheses, key=lambda found: abs(found.score - result.score))
+        target = [*chosen.tokens, EOS] if chosen.ended else chosen.tokens
+        weights, probabilities = recorder.replay(target)
         if len(sentences) > 1:
             result = replace(result, warnings=(_FIRST_ONLY, *result.warnings))
         return Explanation(
