@@ -93,6 +93,20 @@ def test_the_output_has_a_line_for_each_pair_under_the_options_given(trained, co
     assert f"{sacrebleu.corpus_chrf(texts, [[en for _, en in PAIRS]]).score:.1f}" in shown
 
 
+def test_an_encoding_holds_for_the_corpus_and_the_glossary(trained, tmp_path):
+    corpus, glossary, output = (tmp_path / name for name in ("a.tsv", "terms.tsv", "out.txt"))
+    corpus.write_text("학교\tschool\n", encoding="johab")  # which is never detected
+    glossary.write_text("학교\tHogwarts\n", encoding="johab")
+    invoke(trained, corpus, "-o", output, "--glossary", glossary, "--encoding=johab")
+    assert output.read_text(encoding="utf-8") == "Hogwarts\n"
+
+
+@pytest.mark.parametrize("keyword", ["n_best", "format", "beams"])
+def test_a_keyword_that_it_does_not_have_is_refused(trained, corpus, keyword):
+    with pytest.raises(TypeError, match=keyword):
+        hanyeong.evaluate(trained, corpus, **{keyword: 2})
+
+
 @pytest.mark.parametrize("mistake", [{"engine": "steam"}, {"style": "polite"}, {"beam": 0}])
 def test_a_failure_leaves_the_old_output(trained, corpus, tmp_path, mistake):
     (tmp_path / "out.txt").write_text("old")

@@ -40,6 +40,7 @@ def evaluate(
     ko: options.Ko = None,
     en: options.En = None,
     where: options.Where = None,
+    encoding: options.Encoding = None,
     no_clean: options.NoClean = False,  # every reader of corpora takes it; here it is always on
 ) -> None:
     """Score a model with BLEU and chrF. The test pairs are never cleaned."""
@@ -59,6 +60,7 @@ def evaluate(
             ko=ko,
             en=en,
             where=options.assignments("--where", where),
+            encoding=encoding,
             progress=display,
         )
     if as_json:

@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
+from hanyeong.corpus import Sources
+from hanyeong.corpus.reader import read_terms
 from hanyeong.errors import SettingsError
 from hanyeong.events import Listener, Notice, ignore
 from hanyeong.text.literals import find_literals
 from hanyeong.text.normalize import normalize
 from hanyeong.text.particles import follows
 from hanyeong.text.scripts import Language, is_syllable
-
-if TYPE_CHECKING:
-    from hanyeong.corpus.pairs import Column, Sources
 
 # A word, which e-mail, don't and C++ each are; or one sign.
 _TOKEN = re.compile(r"(?i:(?:e|re|co|non|pre|un)-)?\w+(?:(?:\+\+|#|['’]t\b)[가-힣]*)?|\S")
@@ -54,21 +52,12 @@ class Glossary:
 
     @classmethod
     def read(
-        cls,
-        corpus: "Sources",
-        direction: str,
-        *,
-        ko: "Column | None" = None,
-        en: "Column | None" = None,
-        progress: Listener = ignore,
+        cls, file: Sources, direction: str, encoding: str | None = None, progress: Listener = ignore
     ) -> Self:
         """The pairs of any corpus, uncleaned. Of two translations of a term, the first holds."""
-        from hanyeong.corpus.reader import Corpus, choice_of, locate_corpus
-
-        choice = replace(choice_of(ko, en, None), terms=True)
         terms: dict[str, str] = {}
         conflicts: dict[str, str] = {}
-        for pair in Corpus(locate_corpus(corpus), choice, False, progress):
+        for pair in read_terms(file, encoding=encoding, progress=progress):
             source, target = (pair.ko, pair.en) if direction == "ko-en" else (pair.en, pair.ko)
             if terms.setdefault(source, target) != target:
                 conflicts.setdefault(source, f'"{source}" is "{terms[source]}", not "{target}"')

@@ -33,6 +33,7 @@ _UNKNOWN = Notice("unknown-character", "The model's subwords lack a character of
 class _Keywords(DecodeKeywords, total=False):
     n_best: int
     format: str
+    encoding: str | None
     progress: Listener
 
 
@@ -77,6 +78,7 @@ class Translator:
         text: str | Iterable[str],
         *,
         format: str = "text",
+        encoding: str | None = None,  # of the glossary's file
         progress: Listener = ignore,
         **options: Any,
     ) -> Translation | list[Translation]:
@@ -86,7 +88,7 @@ class Translator:
         """
         if format not in TEXT_FORMATS:
             raise SettingsError(f"There is no format {format!r}. Choose {', '.join(TEXT_FORMATS)}.")
-        prepared = self.prepare(DecodeOptions(**options), progress)
+        prepared = self.prepare(DecodeOptions(**options), progress, encoding)
         plain = partial(self.translate_texts, options=prepared, progress=progress)
         texts = [text] if isinstance(text, str) else list(text)
         if format == "text":
@@ -105,7 +107,7 @@ class Translator:
         if isinstance(glossary, Mapping):
             glossary = Glossary(glossary, self._splitter.language)
         elif glossary is not None and not isinstance(glossary, Glossary):
-            glossary = Glossary.read(glossary, self.direction, progress=progress)
+            glossary = Glossary.read(glossary, self.direction, encoding, progress)
         return replace(options, glossary=glossary, beam=max(options.beam, options.n_best))
 
     def translate_texts(

@@ -7,8 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from hanyeong.corpus import Sources, read_corpus
-from hanyeong.corpus.pairs import Column, Where
+from hanyeong.corpus import Column, Sources, Where, read_corpus
 from hanyeong.corpus.sources import locate
 from hanyeong.errors import SettingsError
 from hanyeong.evaluation.assessment import Assessment
@@ -36,6 +35,7 @@ def evaluate(
     ko: Column | None = None,
     en: Column | None = None,
     where: Where | None = None,
+    encoding: str | None = None,
     progress: Listener = ignore,
     **options: Unpack[DecodeKeywords],
 ) -> Scores:
@@ -58,7 +58,11 @@ def evaluate(
             [] if glossary is None or isinstance(glossary, Mapping | Glossary) else locate(glossary)
         )
         _check_output(Path(output), [*locate(corpus), *terms, folder.path, (rival or folder).path])
-    pairs = list(read_corpus(corpus, ko=ko, en=en, where=where, clean=False, progress=progress))
+    pairs = list(
+        read_corpus(
+            corpus, ko=ko, en=en, where=where, encoding=encoding, clean=False, progress=progress
+        )
+    )
     sources, references = zip(*map(folder.oriented, pairs), strict=True)
 
     def assess(folder: ModelFolder, name: StrPath) -> Assessment:
@@ -66,7 +70,7 @@ def evaluate(
         if seen := count_seen(folder.path, pairs):
             found = f"{seen:,} of the {len(pairs):,} pairs have a sentence that {name}"
             progress(Notice("overlap", f"{found} was trained on, so it scores too high.", True))
-        prepared = translator.prepare(decoding, progress)
+        prepared = translator.prepare(decoding, progress, encoding)
         translations = translator.translate_texts(list(sources), prepared, progress)
         return Assessment(translations, references, folder.languages[1], overlap=seen)
 
