@@ -16,7 +16,6 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from importlib.resources import files
 from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,7 +26,6 @@ from hanyeong.events import Event, Progress
 WORKBOOKS = 8
 WORKBOOK_ROWS = 200_000
 JSON_BYTES = 10**9
-STARTER = str(files("hanyeong.corpus") / "starter.tsv")
 
 
 class Result(NamedTuple):
@@ -141,7 +139,7 @@ def measure(label: str, job: Callable[..., int], *arguments: Any) -> Result:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("corpus", nargs="?", default=STARTER, help="where sentences come from")
+    parser.add_argument("corpus", nargs="?", default="starter", help="where sentences come from")
     parser.add_argument("--scale", type=float, default=1, help="a share of the full sizes")
     options = parser.parse_args()
     rows, size = round(WORKBOOK_ROWS * options.scale), round(JSON_BYTES * options.scale)
