@@ -87,6 +87,12 @@ def test_a_comma_in_a_sentence_is_not_the_separator(tmp_path, text):
     assert read(save(tmp_path / "a.csv", text)) == [("안녕", "Hello, Tom")]
 
 
+@pytest.mark.parametrize("separator", ";|\t")
+def test_a_csv_in_which_most_rows_lack_the_separator(tmp_path, separator):
+    rows = [("ko", "en"), PAIRS[0], *((ko,) for ko, _ in numbered(7))]
+    assert read(save(tmp_path / "a.csv", delimited(rows, separator))) == PAIRS[:1]
+
+
 def test_an_unquoted_comma_never_cuts_a_sentence_short(tmp_path):
     path = save(tmp_path / "a.csv", "ko,en\n봄,spring\n네,Yes, I see\n가을,autumn\n")
     pairs, said = read_aloud(path)

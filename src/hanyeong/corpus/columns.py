@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import permutations
+from itertools import combinations
 from typing import NamedTuple
 
 from hanyeong.corpus.cleaning import Reason, fault
@@ -121,7 +121,7 @@ def _choose_pair(sample: Sample, choice: Choice) -> tuple[int, int]:
     }
     if ko is None and en is None and (named := _named_pair(sample, options)):
         return named
-    if choice.terms and not all(options.values()) and (twins := _twins(sample, ko, en)):
+    if choice.terms and not all(options.values()) and (twins := _twins(sample)):
         return twins
     for language, found in options.items():
         if not found:
@@ -184,11 +184,10 @@ def _named_pair(sample: Sample, options: dict[Language, list[int]]) -> tuple[int
     return None
 
 
-def _twins(sample: Sample, ko: int | None, en: int | None) -> tuple[int, int] | None:
+def _twins(sample: Sample) -> tuple[int, int] | None:
     """Two columns that are the same, as in a glossary that only keeps terms as they are."""
-    for one, other in permutations(range(len(sample.columns)), 2):
-        is_asked = ko in (None, one) and en in (None, other)
-        if is_asked and sample.columns[one] and sample.columns[one] == sample.columns[other]:
+    for one, other in combinations(range(len(sample.columns)), 2):
+        if sample.columns[one] and sample.columns[one] == sample.columns[other]:
             return one, other
     return None
 

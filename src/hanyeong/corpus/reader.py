@@ -34,8 +34,8 @@ class Corpus:
     locations: list[Location]
     choice: Choice
     clean: bool
+    encoding: str | None
     progress: Listener
-    encoding: str | None = None
 
     def __iter__(self) -> Iterator[Pair]:
         for batch in Reading(self).batches():
@@ -72,26 +72,13 @@ def read_corpus(
         for column, values in (where or {}).items()
     }
     encoding = None if encoding is None else codec(encoding)
-    return Corpus(locations, Choice(ko, en, wanted), clean, progress, encoding)
+    return Corpus(locations, Choice(ko, en, wanted), clean, encoding, progress)
 
 
-def choice_of(ko: Column | None, en: Column | None, where: None) -> Choice:
-    return Choice(ko, en)
-
-
-locate_corpus = locate
-
-
-def read_terms(
-    glossary: Sources,
-    ko: Column | None = None,
-    en: Column | None = None,
-    encoding: str | None = None,
-    progress: Listener = ignore,
-) -> Corpus:
+def read_terms(glossary: Sources, encoding: str | None, progress: Listener) -> Corpus:
     """A glossary's pairs, uncleaned. A term may be the same on both sides."""
     corpus = read_corpus(glossary, clean=False, encoding=encoding, progress=progress)
-    return replace(corpus, choice=Choice(ko, en, terms=True))
+    return replace(corpus, choice=Choice(terms=True))
 
 
 @dataclass(eq=False)

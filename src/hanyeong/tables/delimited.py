@@ -87,9 +87,9 @@ def _guess_separator(lines: list[str], suffix: str) -> str:
     usual = "," if suffix == ".csv" else "\t"
 
     def score(separator: str) -> float:
-        if separator != usual and 3 * sum(separator in line for line in lines) < len(lines):
-            return 0  # a stray one, in a file of one column
         fit = _fit(lines, separator, pairs_only=True)
+        if 2 * sum(separator in line for line in lines) < len(lines):
+            return fit if fit >= 1 else 0  # perhaps only punctuation, in a file of one column
         # A CSV may hold one language only. Under another name, such a file may be just prose.
         return fit + _fit(lines, separator, pairs_only=False) if suffix == ".csv" else fit
 
