@@ -11,10 +11,11 @@ from helpers import PAIRS, PAPER, messages, random_model, run, snapshot
 import hanyeong
 from hanyeong.config import PRESETS, Settings, build
 from hanyeong.errors import ModelError, SettingsError
-from hanyeong.store.exporting import FORMATS, refusals, transformers_files
-from hanyeong.store.exporting import ctranslate2 as export_ctranslate2
+from hanyeong.store.exporting import FORMATS, refusals, subwords
 from hanyeong.store.exporting import transformers as export_transformers
 from hanyeong.store.folder import ModelFolder
+from hanyeong.store.opening import open_model
+from hanyeong.store.record import Run
 from hanyeong.store.weights import load_model, serialize
 from hanyeong.text.tokenizer import EOS, SOS, Tokenizer
 from hanyeong.translation.engines.reference import TorchEngine
@@ -43,7 +44,8 @@ def random_folder(path, changes):
     model = random_model(390, **changes)
     path.mkdir()
     (path / "model.safetensors").write_bytes(serialize(model))
-    return ModelFolder.create(path, "ko-en", model.shape, Settings(max_length=60), tokenizers, {})
+    settings = Settings(max_length=60)
+    return ModelFolder.create(path, "ko-en", model.shape, settings, tokenizers, Run())
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -92,7 +94,7 @@ def test_the_command_writes_a_folder_that_runs_alone(trained, tmp_path):
 @pytest.mark.parametrize("format", FORMATS)
 def test_the_readme_of_an_imported_model_runs(format, tmp_path):
     path = marian.build(tmp_path / "opus-mt", max_position_embeddings=20)
-    folder, output = ModelFolder.open(path), export(path, tmp_path / "export", format=format)
+    folder, output = open_model(path), export(path, tmp_path / "export", format=format)
     assert "`opus-mt`" in (output / "README.md").read_text("utf-8")
     (source, target), sentence = folder.tokenizers(), SENTENCES["ko"][0]
     if format == "transformers":  # whose beam search has rules of its own
@@ -129,10 +131,13 @@ def test_a_missing_transformers_is_named(tmp_path, monkeypatch):
 
 def test_only_a_new_or_empty_folder_is_written(tmp_path):
     folder, events = random_folder(tmp_path / "model", PAPER), []
+    (tmp_path / "notes.txt").write_text("mine")
     before = snapshot(tmp_path)
-    for taken in [folder.path, folder.path / "config.json"]:
+    for taken in [folder.path, tmp_path / "notes.txt"]:
         with pytest.raises(ModelError, match="left as it is"):
             export(folder.path, taken, format="ctranslate2")
+    with pytest.raises(SettingsError, match="which is in the input"):
+        export(folder.path, folder.path / "config.json", format="ctranslate2")
     assert snapshot(tmp_path) == before
     (tmp_path / "empty").mkdir()
     output = export(folder.path, tmp_path / "empty", format="ctranslate2", progress=events.append)
@@ -143,17 +148,22 @@ def test_only_a_new_or_empty_folder_is_written(tmp_path):
 FAULTS = {
     "log-probability is off": (
         "transformers",
-        transformers_files,
+        export_transformers,
         "sinusoids",
-        lambda p, w: torch.zeros(len(p), w),
+        lambda length, width: torch.zeros(length, width).numpy(),
     ),
     "other ids": (
         "ctranslate2",
-        export_ctranslate2,
+        subwords,
         "standalone",
         lambda tokenizer: tokenizer.definition,
     ),
-    "differently": ("transformers", export_transformers.Export, "greedy", lambda *_: [300]),
+    "differently": (
+        "transformers",
+        export_transformers.TransformersExport,
+        "greedy",
+        lambda *_: [300],
+    ),
 }
 
 

@@ -13,7 +13,7 @@ from helpers import PAIRS, messages, snapshot, write_tsv
 
 import hanyeong
 from hanyeong.errors import ModelError
-from hanyeong.store.folder import ModelFolder
+from hanyeong.store.opening import open_model
 from hanyeong.store.weights import load_model
 from hanyeong.text.tokenizer import EOS, PAD, SOS, UNK
 from hanyeong.translation.engines.reference import TorchEngine
@@ -58,23 +58,23 @@ def assert_same(folder, path):
     sources, targets = map(list, zip(*map(folder.oriented, PAIRS[:5]), strict=True))
     for text in sources + targets + ODD:
         ids = [*source.start, *source.encode(text), EOS]
-        assert [source.marian_ids[id] for id in ids] == tokenizer(text).input_ids
+        assert [source.original_ids[id] for id in ids] == tokenizer(text).input_ids
         labels = tokenizer(text_target=text).input_ids
-        assert [target.marian_ids[id] for id in [*target.encode(text), EOS]] == labels
+        assert [target.original_ids[id] for id in [*target.encode(text), EOS]] == labels
 
     framed = [[*ids, EOS] for ids in source.encode_batch(sources)]
     inputs = tokenizer(sources, return_tensors="pt", padding=True)
     rows = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, framed)), batch_first=True)
     prefix = torch.tensor([[SOS, *target.encode(" ".join(targets))]]).expand(len(rows), -1)
-    theirs = torch.tensor(target.marian_ids)[prefix]
+    theirs = torch.tensor(target.original_ids)[prefix]
     theirs[:, 0] = reference.config.decoder_start_token_id
-    expected = reference(**inputs, decoder_input_ids=theirs).logits[..., target.marian_ids[EOS:]]
+    expected = reference(**inputs, decoder_input_ids=theirs).logits[..., target.original_ids[EOS:]]
     torch.testing.assert_close(model(rows, prefix)[..., EOS:], expected, atol=1e-4, rtol=0)
 
     outputs = reference.generate(**inputs, num_beams=1, max_length=11)[:, 1:].tolist()
     found = TorchEngine(model).search(framed, [10] * len(framed), 1, 1.0)
     for [best], output in zip(found, outputs, strict=True):
-        ids = [target.marian_ids[id] for id in best.tokens]
+        ids = [target.original_ids[id] for id in best.tokens]
         assert ids == output[: output.index(0) if 0 in output else None]
         assert target.decode(best.tokens) == tokenizer.decode(ids)
     assert any(best.tokens for [best] in found)
@@ -83,7 +83,7 @@ def assert_same(folder, path):
 @pytest.mark.parametrize("kind", KINDS)
 def test_import_fine_tuning_and_export_agree_with_transformers(kind, built, tmp_path):
     path, before = built[kind], snapshot(built[kind])
-    folder = ModelFolder.open(path)
+    folder = open_model(path)
     assert folder.direction == KINDS[kind].get("direction", "ko-en")
     assert folder.architecture.shared_vocab == (kind == "like-opus-mt")
     assert_same(folder, path)
@@ -92,20 +92,20 @@ def test_import_fine_tuning_and_export_agree_with_transformers(kind, built, tmp_
     held_out = write_tsv(tmp_path / "held-out.tsv", [("비.", "Rain.")])
     settings |= {"learning_rate": 0.01, "warmup": 0, "dropout": 0}
     options = {"base": path, "valid": held_out, "test": held_out, "steps": 4, "settings": settings}
-    tuned = ModelFolder.open(hanyeong.train(corpus, tmp_path / "tuned", **options).folder)
-    assert tuned.run["base"]["name"] == kind
+    tuned = open_model(hanyeong.train(corpus, tmp_path / "tuned", **options).folder)
+    assert tuned.run.base.name == kind
     tables = [load_model(each).target_embedding.weight for each in (folder, tuned)]
     assert (tables[0][SOS] - tables[1][SOS]).abs().max() > 1e-3
     output = export(tuned.path, tmp_path / "export", format="transformers")
     assert_same(tuned, output)
-    assert_same(ModelFolder.open(output), output)
+    assert_same(open_model(output), output)
     for file in [*path.glob("*.spm"), *path.glob("*vocab.json")]:
         assert (output / file.name).read_bytes() == file.read_bytes()
     assert snapshot(path) == before
 
 
 def test_text_never_yields_a_control_id_and_what_is_unknown_shows(built):
-    source, _ = ModelFolder.open(built["like-opus-mt"]).tokenizers()
+    source, _ = open_model(built["like-opus-mt"]).tokenizers()
     for text in ["</s>", "<pad>", "비 </s> <pad> [EOS] [SOS] [PAD]"]:
         assert not {PAD, SOS, EOS} & set(source.encode(text))
     pairs = zip(source.pieces("비가 ☃"), source.encode("비가 ☃"), strict=True)
@@ -124,13 +124,13 @@ def test_a_second_start_needs_no_torch(built):
 
 def test_changed_weights_replace_the_converted_copy(copy, cache):
     events = []
-    first = ModelFolder.open(copy, progress=events.append)
-    assert ModelFolder.open(copy, progress=events.append).path == first.path
+    first = open_model(copy, progress=events.append)
+    assert open_model(copy, progress=events.append).path == first.path
     assert len(messages(events, "imported")) == 1
     assert not [event for event in events if getattr(event, "warning", False)]
     bias = load_model(first).output_bias
     change_weights(copy, lambda tensors: tensors["final_logits_bias"].add_(1))
-    torch.testing.assert_close(load_model(ModelFolder.open(copy)).output_bias, bias + 1)
+    torch.testing.assert_close(load_model(open_model(copy)).output_bias, bias + 1)
     assert len(list(cache.rglob("model.safetensors"))) == 1
 
 
@@ -155,9 +155,9 @@ def test_direction(copy, name, languages, expected):
     path = copy.rename(copy.with_name(name))
     if " " in expected:
         with pytest.raises(ModelError, match=expected):
-            ModelFolder.open(path)
+            open_model(path)
     else:
-        assert ModelFolder.open(path).direction == expected
+        assert open_model(path).direction == expected
 
 
 def test_a_faulty_vocabulary_and_tags_are_warned_of_at_every_start(copy, built):
@@ -167,7 +167,7 @@ def test_a_faulty_vocabulary_and_tags_are_warned_of_at_every_start(copy, built):
         (built["unusual"], "language-tag", ">>eng<<"),
     ] * 2:
         events = []
-        ModelFolder.open(path, progress=events.append)
+        open_model(path, progress=events.append)
         [message] = messages(events, code)
         assert words in message
 
@@ -213,14 +213,14 @@ FAULTS = {
 def test_what_cannot_be_imported_is_refused_by_name(words, copy, cache):
     FAULTS[words](copy)
     with pytest.raises(ModelError, match=words) as error:
-        ModelFolder.open(copy)
+        open_model(copy)
     assert str(copy) in str(error.value)
     assert not [file for file in cache.rglob("*") if file.is_file()]
 
 
 def test_a_tokenizer_is_loaded_once_and_its_vocabulary_is_verified(copy):
-    folder = ModelFolder.open(copy)
+    folder = open_model(copy)
     assert folder.tokenizers()[1] is folder.tokenizer("ko")
     marian.edit(folder.path / "target_vocab.json", more=5)
     with pytest.raises(ModelError, match=r"target_vocab\.json is not the tokenizer"):
-        ModelFolder.open(folder.path).tokenizers()
+        open_model(folder.path).tokenizers()

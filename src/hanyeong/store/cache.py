@@ -5,16 +5,15 @@ import os
 import tempfile
 import zipfile
 import zlib
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from hanyeong.events import Listener, Progress
 from hanyeong.files import replacing, user_cache
-from hanyeong.store.folder import WEIGHTS, ModelFolder
+from hanyeong.store.ctranslate2 import convert
+from hanyeong.store.ctranslate2 import open_engine as open_engine  # the old place
+from hanyeong.store.folder import CACHE, WEIGHTS, ModelFolder
 
-CACHE = "cache"
 _TASK = "Converting the model for CTranslate2"
 
 
@@ -40,15 +39,6 @@ def engine_files(folder: ModelFolder, quantization: str, progress: Listener) -> 
     return files
 
 
-def open_engine(files: dict[str, bytes], **options: Any) -> Any:
-    """A `ctranslate2.Translator`. Loading one sets the calling thread's number of OpenMP threads,
-    which would leave PyTorch with a single core, so another thread does it."""
-    import ctranslate2
-
-    with ThreadPoolExecutor(1) as other:
-        return other.submit(ctranslate2.Translator, "hanyeong", files=files, **options).result()
-
-
 def _key(folder: ModelFolder) -> str:
     """Of everything that the files are made from. It reads content, so it survives a copy."""
     from ctranslate2 import __version__
@@ -62,8 +52,6 @@ def _key(folder: ModelFolder) -> str:
 
 
 def _build(folder: ModelFolder, quantization: str) -> dict[str, bytes]:
-    from hanyeong.store.ctranslate2 import convert  # the only step that needs torch
-
     with tempfile.TemporaryDirectory() as scratch:
         convert(folder, Path(scratch), quantization=quantization)
         return {path.name: path.read_bytes() for path in Path(scratch).iterdir()}

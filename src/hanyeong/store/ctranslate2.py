@@ -1,30 +1,34 @@
 """Our model in CTranslate2's format: the same tensors under other names, some of them stacked."""
 
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import torch
-from ctranslate2.specs import common_spec, transformer_spec
-from torch import nn
+import numpy as np
 
-from hanyeong.model import DecoderLayer, Transformer, sinusoids
 from hanyeong.store.folder import ModelFolder
-from hanyeong.store.weights import load_model
+from hanyeong.store.tensors import Array, sinusoids
 from hanyeong.text.tokenizer import EOS, SOS, UNK
 
 _ACTIVATIONS = {"relu": "RELU", "gelu": "GELU", "swish": "SWISH", "swiglu": "SWISH"}
 
 
+def open_engine(files: dict[str, bytes], **options: Any) -> Any:
+    """A `ctranslate2.Translator`. Loading one sets the calling thread's number of OpenMP threads,
+    which would leave PyTorch with a single core, so another thread does it."""
+    import ctranslate2
+
+    with ThreadPoolExecutor(1) as other:
+        return other.submit(ctranslate2.Translator, "hanyeong", files=files, **options).result()
+
+
 def convert(folder: ModelFolder, destination: Path, *, quantization: str | None = None) -> None:
     """Write the model into an existing directory. It takes sources with their end token."""
-    source, target = (tokenizer.vocabulary() for tokenizer in folder.tokenizers())
-    spec = specification(load_model(folder), source, target, 2 * folder.settings.max_length + 2)
-    spec.optimize(quantization)
-    spec.save(str(destination))
+    from ctranslate2.specs import common_spec, transformer_spec
 
-
-def specification(model: Transformer, source: list[str], target: list[str], positions: int) -> Any:
-    shape, rotary = model.shape, model.shape.positions == "rotary"
+    shape, weights = folder.architecture, folder.weights()
+    rotary = shape.positions == "rotary"
     options = {
         "pre_norm": shape.norm == "pre",
         "activation": common_spec.Activation[_ACTIVATIONS[shape.activation]],
@@ -34,58 +38,53 @@ def specification(model: Transformer, source: list[str], target: list[str], posi
     encoder = transformer_spec.TransformerEncoderSpec(shape.encoder_layers, shape.heads, **options)
     decoder = transformer_spec.TransformerDecoderSpec(shape.decoder_layers, shape.heads, **options)
     # Without a table, CTranslate2 would add sinusoids of its own, which are not the paper's.
-    table = sinusoids(torch.arange(positions), shape.width) * (not rotary)
-    for stack, layers, final_norm in [
-        (encoder, model.encoder, model.encoder_norm),
-        (decoder, model.decoder, model.decoder_norm),
-    ]:
+    table = sinusoids(2 * folder.settings.max_length + 2, shape.width)
+    for name, stack in {"encoder": encoder, "decoder": decoder}.items():
         if shape.norm == "pre":
-            _norm(stack.layer_norm, final_norm)
+            _norm(stack.layer_norm, weights, f"{name}_norm")
         if hasattr(stack, "position_encodings"):
-            stack.position_encodings.encodings = table.numpy()
-        for layer_spec, layer in zip(stack.layer, layers, strict=True):
-            _layer(layer_spec, layer)
-    encoder.embeddings[0].weight = _array(model.source_embedding.weight)
-    decoder.embeddings.weight = decoder.projection.weight = _array(model.target_embedding.weight)
-    if model.output_bias is not None:
-        decoder.projection.bias = _array(model.output_bias)
+            stack.position_encodings.encodings = np.zeros_like(table) if rotary else table
+        for index, layer in enumerate(stack.layer):
+            _layer(layer, weights, f"{name}.{index}")
+    embedding = decoder.embeddings.weight = weights["target_embedding.weight"]
+    encoder.embeddings[0].weight = weights.get("source_embedding.weight", embedding)
+    decoder.projection.weight = embedding
+    if shape.output_bias:
+        decoder.projection.bias = weights["output_bias"]
 
+    source, target = (tokenizer.vocabulary() for tokenizer in folder.tokenizers())
     spec = transformer_spec.TransformerSpec(encoder, decoder)
     spec.register_source_vocabulary(source)
     spec.register_target_vocabulary(target)
     spec.config.bos_token = spec.config.decoder_start_token = target[SOS]
     spec.config.eos_token, spec.config.unk_token = target[EOS], target[UNK]
     spec.validate()
-    return spec
+    spec.optimize(quantization)
+    spec.save(str(destination))
 
 
-def _layer(spec: Any, layer: Any) -> None:
-    own, feed = layer.self_attention, layer.feed_forward
-    _linear(spec.self_attention.linear[0], own.query, own.key, own.value)
-    _linear(spec.self_attention.linear[1], own.output)
-    _norm(spec.self_attention.layer_norm, layer.self_residual.norm)
-    _linear(spec.ffn.linear_0, feed.gate or feed.up)
-    if feed.gate:
-        _linear(spec.ffn.linear_0_noact, feed.up)
-    _linear(spec.ffn.linear_1, feed.down)
-    _norm(spec.ffn.layer_norm, layer.feed_residual.norm)
-    if isinstance(layer, DecoderLayer):
-        cross = layer.cross_attention
-        _linear(spec.attention.linear[0], cross.query)
-        _linear(spec.attention.linear[1], cross.key, cross.value)
-        _linear(spec.attention.linear[2], cross.output)
-        _norm(spec.attention.layer_norm, layer.cross_residual.norm)
+def _layer(spec: Any, weights: Mapping[str, Array], layer: str) -> None:
+    def linear(spec: Any, block: str, *stacked: str) -> None:
+        for part in ("weight", "bias"):
+            names = [f"{layer}.{block}.{name}.{part}" for name in stacked]
+            if names[0] in weights:
+                setattr(spec, part, np.concatenate([weights[name] for name in names]))
+
+    linear(spec.self_attention.linear[0], "self_attention", "query", "key", "value")
+    linear(spec.self_attention.linear[1], "self_attention", "output")
+    _norm(spec.self_attention.layer_norm, weights, f"{layer}.self_residual.norm")
+    if layer.startswith("decoder"):
+        linear(spec.attention.linear[0], "cross_attention", "query")
+        linear(spec.attention.linear[1], "cross_attention", "key", "value")
+        linear(spec.attention.linear[2], "cross_attention", "output")
+        _norm(spec.attention.layer_norm, weights, f"{layer}.cross_residual.norm")
+    gated = f"{layer}.feed_forward.gate.weight" in weights
+    linear(spec.ffn.linear_0, "feed_forward", "gate" if gated else "up")
+    if gated:
+        linear(spec.ffn.linear_0_noact, "feed_forward", "up")
+    linear(spec.ffn.linear_1, "feed_forward", "down")
+    _norm(spec.ffn.layer_norm, weights, f"{layer}.feed_residual.norm")
 
 
-def _linear(spec: Any, *stacked: nn.Linear) -> None:
-    spec.weight = _array(torch.cat([linear.weight for linear in stacked]))
-    if stacked[0].bias is not None:
-        spec.bias = _array(torch.cat([linear.bias for linear in stacked]))
-
-
-def _norm(spec: Any, norm: Any) -> None:
-    spec.gamma, spec.beta = _array(norm.weight), _array(norm.bias)
-
-
-def _array(tensor: torch.Tensor) -> Any:
-    return tensor.detach().numpy()
+def _norm(spec: Any, weights: Mapping[str, Array], name: str) -> None:
+    spec.gamma, spec.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]

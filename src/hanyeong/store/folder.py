@@ -1,4 +1,4 @@
-"""One folder is the whole model. This module reads and writes all of it but the tensors."""
+"""One folder is the whole model. This module reads and writes it, and does nothing else."""
 
 import hashlib
 import json
@@ -7,19 +7,21 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+import safetensors.numpy
+
 from hanyeong.config import Architecture, Direction, Settings
 from hanyeong.errors import ModelError, SettingsError
-from hanyeong.events import Listener, Notice, ignore
-from hanyeong.files import StrPath, write_file
+from hanyeong.files import write_file
+from hanyeong.store.record import Run
+from hanyeong.store.tensors import Array, sizes
 from hanyeong.text.marian import MarianTokenizer
 from hanyeong.text.tokenizer import Tokenizer
 
 FORMAT_VERSION = 1
 CONFIG, WEIGHTS, METRICS, CARD = "config.json", "model.safetensors", "metrics.jsonl", "README.md"
-DATA, CHECKPOINTS, TENSORBOARD = "data", "checkpoints", "tensorboard"
+DATA, CHECKPOINTS, TENSORBOARD, CACHE = "data", "checkpoints", "tensorboard", "cache"
 SENTENCE_HASHES = "sentences.hashes"  # in DATA
-MARIAN_MODELS = ("source.spm", "target.spm")
-MARIAN_ENTRIES = ("vocab.json", "target_vocab.json")  # the second only if the two differ
+TOKENIZERS = {each.kind: each for each in (Tokenizer, MarianTokenizer)}
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,8 @@ class ModelFolder:
     architecture: Architecture
     settings: Settings
     tokenizer_files: Mapping[str, Mapping[str, Any]]  # for each language: kind, file and sha256
-    run: Mapping[str, Any]  # what was asked for, on what data, and how it ended
-    _loaded: dict[str, Tokenizer] = field(  # by file name
-        default_factory=dict, init=False, repr=False, compare=False
-    )
+    run: Run
+    _loaded: dict[str, Tokenizer] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def create(
@@ -42,47 +42,41 @@ class ModelFolder:
         architecture: Architecture,
         settings: Settings,
         tokenizers: Mapping[str, Tokenizer],
-        run: Mapping[str, Any],
+        run: Run,
     ) -> Self:
-        sides = [tokenizers[language] for language in direction.split("-")]
-        files: dict[str, dict[str, Any]] = {}
+        """Write the tokenizers, which are given by language, and then config.json."""
 
-        def stored(name: str, data: bytes) -> dict[str, str]:
+        def write(name: str, data: bytes) -> dict[str, str]:
             write_file(path / name, data)
-            return {"file": name, "sha256": _digest(data)}
+            return {"file": name, "sha256": hashlib.sha256(data).hexdigest()}
 
-        for language, tokenizer in tokenizers.items():
-            if isinstance(tokenizer, MarianTokenizer):
-                side = direction.split("-").index(language)
-                alike = all(
-                    isinstance(other, MarianTokenizer) and other.entries == tokenizer.entries
-                    for other in sides
-                )
-                files[language] = {
-                    "kind": "marian",
-                    **stored(MARIAN_MODELS[side], tokenizer.model),
-                    "entries": stored(MARIAN_ENTRIES[0 if alike else side], tokenizer.entries),
-                    "numbering": tokenizer.numbering,
-                }
-            else:
-                shared = architecture.shared_vocab
-                name = "tokenizer.json" if shared else f"tokenizer.{language}.json"
-                files[language] = {"kind": "bpe", **stored(name, tokenizer.definition.encode())}
-        return cls(path, direction, architecture, settings, files, run).updated()
+        sides = {language: tokenizers[language] for language in direction.split("-")}
+        files = {
+            language: {"kind": tokenizer.kind, **tokenizer.save(write, language, sides)}
+            for language, tokenizer in tokenizers.items()
+        }
+        folder = cls(path, direction, architecture, settings, files, run)
+        folder.save()
+        return folder
+
+    # The old forms. They go when their last caller has switched.
+    def __post_init__(self) -> None:
+        if isinstance(self.run, dict):
+            object.__setattr__(self, "run", Run.from_json(self.run))
 
     @classmethod
-    def open(cls, location: StrPath, *, progress: Listener = ignore) -> Self:
-        """A model folder. A Marian model, as a folder or by its name on the hub, is converted
-        into one in the user's cache, once."""
-        from hanyeong.store.importing import imported  # which builds on this module
+    def open(cls, location: Any, **options: Any) -> "ModelFolder":
+        from hanyeong.store.opening import open_model
 
-        folder = cls._read(imported(location, progress) or Path(location))
-        for code, message in folder.run.get("imported", {}).get("warnings", {}).items():
-            progress(Notice(code, message, warning=True))
+        return open_model(location, **options)
+
+    def updated(self, **run: Any) -> Self:
+        folder = replace(self, run=Run.from_json({**self.run, **run}))
+        folder.save()
         return folder
 
     @classmethod
-    def _read(cls, path: Path) -> Self:
+    def read(cls, path: Path) -> Self:
         if not (path / CONFIG).is_file():
             problem = f"has no {CONFIG}" if path.is_dir() else "is not a folder"
             problem = problem if path.exists() else "does not exist"
@@ -95,27 +89,38 @@ class ModelFolder:
                     f"reads up to {FORMAT_VERSION}. Upgrade hanyeong."
                 )
             shape, settings = Architecture(**config["architecture"]), Settings(**config["settings"])
-            return cls(
-                path, config["direction"], shape, settings, config["tokenizers"], config["run"]
-            )
+            run = Run.from_json(config["run"])
+            return cls(path, config["direction"], shape, settings, config["tokenizers"], run)
         except (ValueError, KeyError, TypeError, SettingsError) as error:
             raise ModelError(
                 f"{path / CONFIG} is damaged, or is not a hanyeong model's ({error!r})."
             ) from error
 
-    def updated(self, **run: Any) -> Self:
-        """Write config.json, with these facts about the run changed."""
-        folder = replace(self, run={**self.run, **run})
+    def save(self) -> None:
+        """Write config.json."""
         config = {
             "format_version": FORMAT_VERSION,
-            "direction": folder.direction,
-            "architecture": asdict(folder.architecture),
-            "settings": asdict(folder.settings),
-            "tokenizers": folder.tokenizer_files,
-            "run": folder.run,
+            "direction": self.direction,
+            "architecture": asdict(self.architecture),
+            "settings": asdict(self.settings),
+            "tokenizers": self.tokenizer_files,
+            "run": self.run.to_json(),
         }
         write_file(self.path / CONFIG, json.dumps(config, indent=2, ensure_ascii=False) + "\n")
-        return folder
+
+    def weights(self) -> dict[str, Array]:
+        path = self.path / WEIGHTS
+        if not path.exists():
+            finished = self.run.result or self.run.imported
+            advice = ". Copy it again" if finished else " yet: the first validation writes it"
+            raise ModelError(f"{self.path} has no {WEIGHTS}{advice}.")
+        try:
+            weights = safetensors.numpy.load(read(path))
+        except (safetensors.SafetensorError, KeyError) as error:  # KeyError: an unknown dtype
+            raise ModelError(f"{path} is damaged or cut off ({error}). Copy it again.") from error
+        if {name: weight.shape for name, weight in weights.items()} != sizes(self.architecture):
+            raise ModelError(f"{path} holds the weights of another shape than {CONFIG} describes.")
+        return {name: weight.astype("float32", copy=False) for name, weight in weights.items()}
 
     @property
     def languages(self) -> tuple[str, str]:
@@ -134,22 +139,17 @@ class ModelFolder:
     def tokenizer(self, language: str) -> Tokenizer:
         record = self.tokenizer_files[language]
         if record["file"] not in self._loaded:
-            data = self._verified(record)
-            self._loaded[record["file"]] = (
-                MarianTokenizer(data, self._verified(record["entries"]), record["numbering"])
-                if record["kind"] == "marian"
-                else Tokenizer(data.decode())
-            )
+            self._loaded[record["file"]] = TOKENIZERS[record["kind"]].load(self.verified, record)
         return self._loaded[record["file"]]
 
     def tokenizers(self) -> tuple[Tokenizer, Tokenizer]:
         """The source's, then the target's."""
         return self.tokenizer(self.languages[0]), self.tokenizer(self.languages[1])
 
-    def _verified(self, record: Mapping[str, Any]) -> bytes:
+    def verified(self, record: Mapping[str, Any]) -> bytes:
         path = self.path / record["file"]
         data = read(path)
-        if _digest(data) != record["sha256"]:
+        if hashlib.sha256(data).hexdigest() != record["sha256"]:
             raise ModelError(
                 f"{path} is not the tokenizer that this model was trained with, so its ids would "
                 "mean other words. Put the original file back."
@@ -164,7 +164,3 @@ def read(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise ModelError(f"Cannot read {path}: {error.strerror}.") from error
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()

@@ -1,17 +1,20 @@
-"""Our layers' weights beside those of transformers' Marian and Pegasus, which name them alike.
+"""Our weights without torch: their names and sizes, and their names in transformers.
 
-Their position vectors have all the sines and then all the cosines, where ours alternate. Nothing
-else in a Transformer cares which of its `width` dimensions is which, so reordering them in every
-weight turns one kind of model into the other, exactly.
+There, the position vectors have all the sines and then all the cosines, where ours alternate.
+Nothing else in a Transformer cares which of its `width` dimensions is which, so reordering them in
+every weight turns one kind of model into the other, exactly.
 """
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
 
 from hanyeong.config import Architecture
+
+Array = NDArray[Any]
 
 
 class Link(NamedTuple):
@@ -21,14 +24,9 @@ class Link(NamedTuple):
     axis: int | None  # the one that runs along the model's width, if any does
 
 
-def interleaving(width: int) -> Tensor:
-    """For each of our dimensions, theirs: 0, width / 2, 1, width / 2 + 1..."""
-    return torch.arange(width).view(2, -1).T.flatten()
-
-
 def links(shape: Architecture) -> Iterator[Link]:
-    """Every weight but the embeddings and the output bias."""
-    width = shape.width
+    """Every weight but the embeddings and the output bias. Every layer has a bias here."""
+    width, hidden = shape.width, shape.feed_forward
 
     def reader(ours: str, theirs: str, outputs: int) -> Iterator[Link]:
         yield Link(f"{ours}.weight", f"{theirs}.weight", (outputs, width), 1)
@@ -43,35 +41,67 @@ def links(shape: Architecture) -> Iterator[Link]:
         for index in range(layers):
             ours, theirs = f"{stack}.{index}", f"model.{stack}.layers.{index}"
             for kind, name in kinds.items():
-                attention = f"{ours}.{kind}_attention"
+                attention, attn = f"{ours}.{kind}_attention", f"{theirs}.{name}"
                 for part in ("query", "key", "value"):
-                    yield from reader(
-                        f"{attention}.{part}", f"{theirs}.{name}.{part[0]}_proj", width
-                    )
-                yield from writer(f"{attention}.output", f"{theirs}.{name}.out_proj", width)
-                yield from writer(f"{ours}.{kind}_residual.norm", f"{theirs}.{name}_layer_norm")
-            yield from reader(f"{ours}.feed_forward.up", f"{theirs}.fc1", shape.feed_forward)
-            yield from writer(f"{ours}.feed_forward.down", f"{theirs}.fc2", shape.feed_forward)
+                    yield from reader(f"{attention}.{part}", f"{attn}.{part[0]}_proj", width)
+                yield from writer(f"{attention}.output", f"{attn}.out_proj", width)
+                yield from writer(f"{ours}.{kind}_residual.norm", f"{attn}_layer_norm")
+            if shape.activation == "swiglu":  # transformers' classes have no gate
+                yield from reader(f"{ours}.feed_forward.gate", "", hidden)
+            yield from reader(f"{ours}.feed_forward.up", f"{theirs}.fc1", hidden)
+            yield from writer(f"{ours}.feed_forward.down", f"{theirs}.fc2", hidden)
             yield from writer(f"{ours}.feed_residual.norm", f"{theirs}.final_layer_norm")
         if shape.norm == "pre":
             yield from writer(f"{stack}_norm", f"model.{stack}.layer_norm")
 
 
-def to_ours(theirs: Mapping[str, Tensor], shape: Architecture) -> dict[str, Tensor]:
+def sizes(shape: Architecture) -> dict[str, tuple[int, ...]]:
+    """The size of each parameter of `Transformer(shape)`."""
+    found = {
+        link.ours: link.size
+        for link in links(shape)
+        if shape.bias or link.ours.endswith((".weight", "norm.bias"))
+    }
+    found["target_embedding.weight"] = (shape.target_vocab, shape.width)
+    if not shape.shared_vocab:
+        found["source_embedding.weight"] = (shape.source_vocab, shape.width)
+    if shape.output_bias:
+        found["output_bias"] = (shape.target_vocab,)
+    return found
+
+
+def sinusoids(length: int, width: int) -> Array:
+    """(length, width): the model's position vectors, rounded to float32 at the same steps."""
+    exponents = np.arange(0, width, 2, dtype=np.float32) / np.float32(width)
+    frequencies = (10000 ** -exponents.astype(np.float64)).astype(np.float32)
+    angles = np.arange(length, dtype=np.float32)[:, None] * frequencies
+    return np.stack([np.sin(angles), np.cos(angles)], axis=-1).reshape(length, width)
+
+
+def interleaving(width: int) -> Array:
+    """For each of our dimensions, theirs: 0, width / 2, 1, width / 2 + 1..."""
+    return np.arange(width).reshape(2, -1).T.flatten()
+
+
+def to_ours(theirs: Mapping[str, Array], shape: Architecture) -> dict[str, Array]:
     order = interleaving(shape.width)
     return {link.ours: _reordered(theirs[link.theirs], link, order) for link in links(shape)}
 
 
-def to_theirs(ours: Mapping[str, Tensor], shape: Architecture) -> dict[str, Tensor]:
+def to_theirs(ours: Mapping[str, Array], shape: Architecture) -> dict[str, Array]:
     """Their layers always have biases, so a model without any gets zeros."""
     order = interleaving(shape.width).argsort()
     return {
-        link.theirs: _reordered(ours[link.ours], link, order)
-        if link.ours in ours
-        else torch.zeros(link.size)
+        link.theirs: _reordered(ours.get(link.ours, np.zeros(link.size, np.float32)), link, order)
         for link in links(shape)
     }
 
 
-def _reordered(tensor: Tensor, link: Link, order: Tensor) -> Tensor:
-    return tensor.clone() if link.axis is None else tensor.index_select(link.axis, order)
+def pack(tensors: Mapping[str, Array], metadata: dict[str, str] | None = None) -> bytes:
+    """As safetensors, which takes an array's memory as it lies, whatever its strides."""
+    contiguous = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
+    return safetensors.numpy.save(contiguous, metadata)
+
+
+def _reordered(tensor: Array, link: Link, order: Array) -> Array:
+    return tensor if link.axis is None else tensor.take(order, link.axis)

@@ -1,11 +1,10 @@
-"""A model's weights, as safetensors. Tied weights are stored once."""
+"""Between a folder's weights and a PyTorch model. Tied weights are stored once."""
 
 import safetensors.torch
 import torch
 
-from hanyeong.errors import ModelError
 from hanyeong.model import Transformer
-from hanyeong.store.folder import WEIGHTS, ModelFolder, read
+from hanyeong.store.folder import ModelFolder
 
 
 def serialize(model: Transformer) -> bytes:
@@ -22,15 +21,6 @@ def load_model(folder: ModelFolder) -> Transformer:
 
 @torch.no_grad()
 def load_weights(model: Transformer, folder: ModelFolder) -> None:
-    path = folder.path / WEIGHTS
-    if not path.exists():
-        raise ModelError(f"{folder.path} has no {WEIGHTS} yet: the first validation writes it.")
-    try:
-        weights = safetensors.torch.load(read(path))
-    except safetensors.SafetensorError as error:
-        raise ModelError(f"{path} is damaged or cut off ({error}). Copy it again.") from error
-    parameters = dict(model.named_parameters())
-    if {n: p.shape for n, p in parameters.items()} != {n: w.shape for n, w in weights.items()}:
-        raise ModelError(f"{path} holds the weights of another shape than config.json describes.")
-    for name, parameter in parameters.items():
-        parameter.copy_(weights[name])
+    weights = folder.weights()
+    for name, parameter in model.named_parameters():
+        parameter.copy_(torch.from_numpy(weights[name]))

@@ -6,18 +6,22 @@ a character that is too rare for the vocabulary is spelled out in its UTF-8 byte
 
 import json
 from collections import Counter
-from collections.abc import Sequence
-from typing import Self
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self
 
 import tokenizers
 from tokenizers import decoders, models, normalizers, pre_tokenizers, trainers
 
 from hanyeong.text.marks import MARKS, SLOTS
 
+Record = Mapping[str, Any]  # what config.json says of a tokenizer, or of one of its files
+Write, Read = Callable[[str, bytes], Record], Callable[[Record], bytes]
+
 PAD, SOS, EOS, UNK = range(4)
+CONTROLS = ["[PAD]", "[SOS]", "[EOS]", "[UNK]"]
 # These are plain vocabulary entries, not "added tokens", which the library would find in text.
 # No merge can spell one either, since _WORD parts brackets from letters.
-_RESERVED = ["[PAD]", "[SOS]", "[EOS]", "[UNK]", *(f"<0x{n:02X}>" for n in range(256)), *MARKS]
+_RESERVED = [*CONTROLS, *(f"<0x{n:02X}>" for n in range(256)), *MARKS]
 
 # Merges stay inside these runs. A space belongs to the word after it. Parting Hangul from Latin
 # makes `size` the same piece in `size가` as in the English sentence.
@@ -25,6 +29,8 @@ _WORD = r" ?\p{Hangul}+| ?[\p{L}\p{M}&&\P{Hangul}]+| ?\p{N}| ?[^\s\p{L}\p{M}\p{N
 
 
 class Tokenizer:
+    kind = "bpe"
+    file_names: tuple[str, ...] = ("tokenizer.json", "tokenizer.ko.json", "tokenizer.en.json")
     start: tuple[int, ...] = (SOS,)  # what stands before a source sentence
 
     def __init__(self, definition: str) -> None:
@@ -55,6 +61,15 @@ class Tokenizer:
         definition["added_tokens"] = []
         definition["model"] |= {"byte_fallback": True, "unk_token": _RESERVED[UNK]}
         return cls(json.dumps(definition, ensure_ascii=False))
+
+    @classmethod
+    def load(cls, read: Read, record: Record) -> Self:
+        return cls(read(record).decode())
+
+    def save(self, write: Write, language: str, sides: Mapping[str, Any]) -> Record:
+        """`sides` has the model's two tokenizers by language, the source's first."""
+        name = "tokenizer.json" if sides["ko"] is sides["en"] else f"tokenizer.{language}.json"
+        return write(name, self.definition.encode())
 
     def __len__(self) -> int:
         return int(self._bpe.get_vocab_size())

@@ -1,16 +1,17 @@
 """`hanyeong.export`: write a model in another library's format, check it, and only then keep it."""
 
-from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hanyeong.errors import ModelError, SettingsError
 from hanyeong.events import Listener, Notice, Progress, ignore
-from hanyeong.files import StrPath
+from hanyeong.files import StrPath, check_output
+from hanyeong.store.atomic import atomic_folder
 from hanyeong.store.exporting import FORMATS, refusals
+from hanyeong.store.exporting.ctranslate2 import CTranslate2Export
 from hanyeong.store.folder import CARD, ModelFolder
-from hanyeong.store.whole import whole_folder
+from hanyeong.store.opening import open_model
 
 if TYPE_CHECKING:
     from hanyeong.workflows.export_check import Export
@@ -39,7 +40,8 @@ def export(model: StrPath, output: StrPath, *, format: str, progress: Listener =
     """Write `model` to the new or empty folder `output`, for "ctranslate2" or "transformers"."""
     if format not in FORMATS:
         raise SettingsError(f"The format must be {' or '.join(FORMATS)}, not {format!r}.")
-    folder, path = ModelFolder.open(model, progress=progress), Path(output)
+    folder, path = open_model(model, progress=progress), Path(output)
+    check_output(path, [model, folder.path])
     if settings := refusals(folder.architecture)[format]:
         raise ModelError(
             f"{model} has {' and '.join(settings)}, which no stock class of {format} expresses. "
@@ -48,11 +50,11 @@ def export(model: StrPath, output: StrPath, *, format: str, progress: Listener =
     if not find_spec(format):
         raise SettingsError(f"An export is checked by running it, so: pip install {format}")
     sentences = SENTENCES[folder.languages[0]]
-    with whole_folder(path) as draft:
+    with atomic_folder(path) as draft:
         progress(Progress("Exporting", 0, 2))
         from hanyeong.workflows.export_check import check  # late, since torch takes seconds
 
-        written = import_module(f"hanyeong.store.exporting.{format}").Export(folder, draft)
+        written = _write(folder, draft, format)
         progress(Progress("Exporting", 1, 2, "checking"))
         difference = check(folder, written, sentences)
         (draft / CARD).write_text(_readme(folder, format, written), encoding="utf-8")
@@ -65,15 +67,25 @@ def export(model: StrPath, output: StrPath, *, format: str, progress: Listener =
     return path
 
 
+def _write(folder: ModelFolder, path: Path, format: str) -> "Export":
+    if format == "ctranslate2":
+        return CTranslate2Export(folder, path)
+    from hanyeong.store.exporting.transformers import TransformersExport
+
+    return TransformersExport(folder, path)
+
+
 def _readme(folder: ModelFolder, format: str, written: "Export") -> str:
     source, target = folder.languages
-    base = folder.run.get("imported") or folder.run.get("base")
-    origin = f" It comes from `{Path(base['name']).name}`, whose licence applies." if base else ""
+    base = folder.run.imported or folder.run.base
+    origin = f" It comes from `{Path(base.name).name}`, whose licence applies." if base else ""
+    packages = " ".join(written.packages)
+    example = written.example.replace("SENTENCE", f'"{SENTENCES[source][0]}"')
     return (
         f"# {_NAMES[source]} to {_NAMES[target]} translator\n\n"
         f"Exported by hanyeong for {format}, and runs without hanyeong.{origin}\n\n"
-        f"```sh\npip install {written.packages}\n```\n\n"
-        f"```python\n{written.example(SENTENCES[source][0])}```\n\n"
+        f"```sh\npip install {packages}\n```\n\n"
+        f"```python\n{example}```\n\n"
         f"Give it one sentence at a time, of at most {folder.settings.max_length} tokens. "
         "Splitting text into sentences, protecting URLs and code, glossaries and speech levels "
         "are hanyeong's work, and are not part of the model.\n"

@@ -17,10 +17,12 @@ LIMIT = 24  # tokens of each translation
 
 
 class Export(Protocol):
-    packages: str  # what running it needs
+    """Writes a folder, and then runs what it wrote. Ids that go in and out are ours."""
+
+    packages: list[str]  # what running it needs
+    example: str  # Python that translates SENTENCE
     unscored: tuple[int, ...]  # the tokens that its softmax leaves out
 
-    def example(self, sentence: str) -> str: ...
     def encode(self, text: str) -> list[int]: ...
     def greedy(self, text: str, limit: int) -> list[int]: ...
     def log_probs(self, text: str, target: list[int]) -> list[float]: ...

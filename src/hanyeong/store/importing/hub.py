@@ -11,10 +11,10 @@ from tqdm import tqdm
 from hanyeong.errors import ModelError
 from hanyeong.events import Listener, Progress
 from hanyeong.store.folder import CONFIG, WEIGHTS
-from hanyeong.store.importing import Fetch
+from hanyeong.store.importing.checkpoint import Checkpoint
 
 
-def hub_files(name: str, progress: Listener) -> Fetch:
+def hub_checkpoint(name: str, progress: Listener) -> Checkpoint:
     """Without a network, the files that the hub's cache holds still serve."""
     outage = _outage(name)
 
@@ -34,7 +34,7 @@ def hub_files(name: str, progress: Listener) -> Fetch:
         finally:
             progress(Progress(task, 1, 1))
 
-    return fetch
+    return Checkpoint(name, fetch)
 
 
 def _outage(name: str) -> Exception | None:

@@ -1,0 +1,76 @@
+"""From a MODEL, as the user names it, to a model folder.
+
+A pretrained model is converted once, into the user's cache. After that it needs neither torch nor
+the network.
+"""
+
+import hashlib
+import json
+import os
+import re
+from pathlib import Path
+
+from hanyeong.errors import ModelError
+from hanyeong.events import Listener, Notice, ignore
+from hanyeong.files import StrPath, remove, user_cache
+from hanyeong.store.atomic import atomic_folder
+from hanyeong.store.folder import CONFIG, FORMAT_VERSION, ModelFolder
+from hanyeong.store.importing import convert
+from hanyeong.store.importing.checkpoint import Checkpoint
+
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+
+
+def open_model(name: StrPath, *, progress: Listener = ignore) -> ModelFolder:
+    """`name` is a model folder, or a pretrained model's folder or name on the Hugging Face hub."""
+    path = Path(name)
+    if _is_pretrained(path):
+        files = [(file.name, file.stat()) for file in sorted(path.iterdir()) if file.is_file()]
+        state = [(n, s.st_size, s.st_mtime_ns) for n, s in files if not n.startswith(".")]
+        copy = _cached(path.resolve(), state, path.resolve().name)
+        if not (copy / CONFIG).is_file():
+            _convert(Checkpoint.in_folder(path), copy, progress)
+        path = copy
+    # Beside a folder named models, models/typo is a mistaken path, and is not sent to the hub.
+    elif _HUB_NAME.fullmatch(os.fspath(name).replace(os.sep, "/")) and not path.parent.exists():
+        copy = _cached(path.as_posix(), "hub", path.name)
+        if not (copy / CONFIG).is_file():
+            from hanyeong.store.importing.hub import hub_checkpoint
+
+            _convert(hub_checkpoint(path.as_posix(), progress), copy, progress)
+        path = copy
+    folder = ModelFolder.read(path)
+    if folder.run.imported:
+        for code, message in folder.run.imported.warnings.items():
+            progress(Notice(code, message, warning=True))
+    return folder
+
+
+def _is_pretrained(path: Path) -> bool:
+    try:
+        config = json.loads((path / CONFIG).read_bytes())
+    except (OSError, ValueError):
+        return False
+    return isinstance(config, dict) and "model_type" in config and "format_version" not in config
+
+
+def _cached(origin: object, state: object, name: str) -> Path:
+    """It ends in the model's name, since a fine-tuned model records its base by that."""
+
+    def key(value: object) -> str:
+        return hashlib.sha256(ascii(value).encode()).hexdigest()[:12]
+
+    return user_cache() / "imported" / key(str(origin)) / key((FORMAT_VERSION, state)) / name
+
+
+def _convert(checkpoint: Checkpoint, copy: Path, progress: Listener) -> None:
+    try:
+        with atomic_folder(copy) as draft:
+            convert(checkpoint, draft, progress)
+    except ModelError:
+        if not (copy / CONFIG).is_file():  # else another process has just done the same
+            raise
+    for version in copy.parent.parent.iterdir():
+        if version != copy.parent:  # made from files that have changed since
+            remove(version)
+    progress(Notice("imported", f"Converted {checkpoint.name}. Later starts will use {copy}."))

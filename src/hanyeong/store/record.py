@@ -1,0 +1,90 @@
+"""What config.json records of a run: what was asked for, on what data, and how it ended."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+from hanyeong.budget import Budget
+
+
+@dataclass(frozen=True)
+class Base:
+    """The model that fine-tuning started from."""
+
+    name: str
+    sha256: str  # of its weights
+
+
+@dataclass(frozen=True)
+class Imported:
+    """The pretrained model that this folder was converted from."""
+
+    name: str
+    warnings: Mapping[str, str]  # by notice code; they are repeated at every start
+
+
+@dataclass(frozen=True)
+class StoredScores:
+    bleu: float
+    chrf: float
+    pairs: int
+    signatures: Mapping[str, str]
+    overlap: int | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    steps: int
+    epochs: float
+    seconds: float
+    tokens: int
+    valid_chrf: float
+    test: StoredScores | None  # None if the time ran out first
+
+
+@dataclass
+class Run:
+    """Changing a field changes nothing on disk until `ModelFolder.save`."""
+
+    requested: Mapping[str, Any] = field(default_factory=dict)  # the settings that the user fixed
+    base: Base | None = None
+    budget: Budget | None = None
+    fingerprint: str | None = None  # of the training, validation and test pairs
+    corpus: Mapping[str, Any] | None = None  # the corpus reader's summary
+    before: StoredScores | None = None  # the base's test scores
+    result: Result | None = None  # None until the run has finished
+    marks: Mapping[str, int] = field(default_factory=dict)  # slots and tags seen in training
+    length_penalty: float = 1.0
+    imported: Imported | None = None
+
+    @staticmethod
+    def from_json(data: Mapping[str, Any]) -> "Run":
+        run: Run = _parse(Run, data)
+        return run
+
+    def to_json(self) -> dict[str, Any]:
+        optional = ("marks", "imported")
+        return {key: value for key, value in asdict(self).items() if value or key not in optional}
+
+    # The old form, a dict. It goes when its last reader has switched.
+    def __getitem__(self, key: str) -> Any:
+        return self.to_json()[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.to_json()
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self.to_json().get(key, default)
+
+    def keys(self) -> Any:
+        return self.to_json().keys()
+
+
+_RECORDS = {"base": Base, "budget": Budget, "result": Result, "imported": Imported}
+_RECORDS |= {"before": StoredScores, "test": StoredScores}
+
+
+def _parse(record: Any, data: Mapping[str, Any]) -> Any:
+    values = {each.name: data[each.name] for each in fields(record) if each.name in data}
+    nested = {key: _parse(_RECORDS[key], values[key]) for key in _RECORDS if values.get(key)}
+    return record(**values | nested)
