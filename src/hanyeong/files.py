@@ -15,7 +15,7 @@ from typing import BinaryIO
 from hanyeong.errors import CorpusError, SettingsError
 
 StrPath = str | os.PathLike[str]
-TEMPORARY = re.compile(r"\..*\.[0-9a-f]{12}\.partial(\.lock)?")
+TEMPORARY = re.compile(r"\..*\.[0-9a-f]{8}\.\d+\.partial(\.lock)?")
 
 
 def check_output(output: StrPath | None, inputs: Iterable[object]) -> None:
@@ -92,7 +92,7 @@ def temporary(path: Path) -> Iterator[Path]:
     from filelock import FileLock
 
     remove_abandoned(path.parent)
-    partial = path.with_name(f".{path.name[:40]}.{secrets.token_hex(6)}.partial")
+    partial = path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.{os.getpid()}.partial")
     lock = FileLock(f"{partial}.lock")
     try:
         Path(lock.lock_file).touch()  # raises if the folder is missing or read-only

@@ -12,6 +12,7 @@ from hanyeong.store.exporting import FORMATS, refusals
 from hanyeong.store.exporting.ctranslate2 import CTranslate2Export
 from hanyeong.store.folder import CARD, ModelFolder
 from hanyeong.store.opening import open_model
+from hanyeong.text.scripts import LANGUAGE_NAMES
 
 if TYPE_CHECKING:
     from hanyeong.workflows.export_check import Export
@@ -33,7 +34,6 @@ SENTENCES = {
         'He said "I\'m coming", but he never reached the café 🙂',
     ],
 }
-_NAMES = {"ko": "Korean", "en": "English"}
 
 
 def export(model: StrPath, output: StrPath, *, format: str, progress: Listener = ignore) -> Path:
@@ -82,7 +82,7 @@ def _readme(folder: ModelFolder, format: str, written: "Export") -> str:
     packages = " ".join(written.packages)
     example = written.example.replace("SENTENCE", f'"{SENTENCES[source][0]}"')
     return (
-        f"# {_NAMES[source]} to {_NAMES[target]} translator\n\n"
+        f"# {LANGUAGE_NAMES[source]} to {LANGUAGE_NAMES[target]} translator\n\n"
         f"Exported by hanyeong for {format}, and runs without hanyeong.{origin}\n\n"
         f"```sh\npip install {packages}\n```\n\n"
         f"```python\n{example}```\n\n"
