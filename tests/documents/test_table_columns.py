@@ -82,7 +82,6 @@ def test_quotes_in_a_bare_tsv_stay_bare(tmp_path):
     assert result == '잘 가\tBye\t"a\n수식\t =1+1\tb" c\n'
 
 
-@pytest.mark.xfail(reason="the table reader cannot yet be told the separator")
 def test_a_tsv_of_one_column_is_not_cut_at_commas(tmp_path):
     assert add_to_text(tmp_path, "안녕, Tom\n", suffix=".tsv") == "안녕, Tom\t안녕, Tom\n"
 

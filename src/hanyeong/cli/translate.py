@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -12,9 +12,10 @@ from hanyeong.cli import options
 from hanyeong.cli.display import Display
 from hanyeong.documents import FORMATS
 from hanyeong.events import Event
+from hanyeong.files import check_output
 from hanyeong.text.encoding import decode
 from hanyeong.translation.options import DecodeOptions
-from hanyeong.workflows.translate import write_translation
+from hanyeong.workflows.translate import Source, write_translation
 
 
 def translate(
@@ -51,6 +52,7 @@ def translate(
     """Translate text, one line out for each line in, or a document with its layout intact."""
     if text and source:
         raise SettingsError("Give TEXT or -i, not both.")
+    check_output(output, [model])  # a converted model is loaded from another folder
     decoding = DecodeOptions(
         beam=beam,
         n_best=n_best,
@@ -65,7 +67,7 @@ def translate(
             if output or not (isinstance(event, Progress) and sys.stdout.isatty()):
                 display(event)  # a bar would mix with results on the same terminal
 
-        given: Any = source or sys.stdin.buffer
+        given: Source = source or sys.stdin.buffer
         if text:
             given = [_given_lines(text)]
         elif not source and sys.stdin.isatty() and format in (None, "text"):

@@ -16,7 +16,7 @@ SECTION_ROWS = 2000
 
 
 def read(file: Input) -> Iterator[Section]:
-    table = Delimited(file)
+    table = Delimited(file, "\t" if file.format == "tsv" else None)
     target = find_column(Table(file.name, table.rows()), file)
     yield Section([], lambda _: codecs.BOM_UTF8)  # Excel needs it to show Hangul
     rows = table.rows()

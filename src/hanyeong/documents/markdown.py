@@ -42,6 +42,7 @@ _SPECIAL = re.compile(
     r"[\\`*\[\]<~|]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
     r"|\{(?=[{%#.:]|\Z)|\$(?![\s\d])|(?<!\w):(?=[a-z][a-z\d_+-]*:)|(?<!\S)#(?=#*\Z)"
 )
+_KINDS: dict[int, Kind] = {1: "open", -1: "close", 0: "placeholder"}  # by a token's nesting
 _TAGS = {"em": "em", "strong": "strong", "s": "del"}
 _STARTS_BLOCK = re.compile(r"\A(?:\d+(?=[.)](?: |\Z))|(?=[#>+=:-]|!!!))")
 
@@ -155,8 +156,8 @@ def _record_position(
         new[-1].meta["label"] = (start + 1 + (name == "image"), middle)
     else:
         new[-1].meta["at"] = (start, state.pos)
-        if name == "autolink":
-            new[-1].type = "autolink"
+        if name == "autolink":  # its three tokens count as one
+            new[-1].type, new[-1].nesting = "autolink", 0
     return True
 
 
@@ -166,6 +167,7 @@ def _inlines(source: Source, env: dict[str, Any]) -> Iterator[Inline]:
         if "at" not in token.meta or token.type in ("text", "softbreak"):
             continue
         start, end = token.meta["at"]
+        # The parser keeps only the inner marker of each **.
         start, end = start - (token.type == "strong_open"), end + (token.type == "strong_close")
         while token.type == "hardbreak" and start > done and source.text[start - 1] == " ":
             start -= 1
@@ -198,10 +200,8 @@ def _markup(token: "Parsed", source: Source, start: int, end: int) -> Inline:
         return source.inline("break", start, end, "hardbreak")
     if token.type == "extension" and token.tag == "border":
         return source.inline("border", start, end)
-    kind: Kind = "open" if token.type.endswith("_open") else "placeholder"
-    kind = "close" if token.type.endswith("_close") else kind
-    inline = source.inline(kind, start, end, token.tag if token.tag == "a" else token.type)
-    inline = replace(inline, tag=inline.tag.removesuffix("_open").removesuffix("_close"))
+    tag = token.tag if token.nesting else token.type
+    inline = source.inline(_KINDS[token.nesting], start, end, tag)
     moved = source.text[start:end]
     if "label" in token.meta:
         first, last = token.meta["label"]
@@ -287,9 +287,7 @@ def _as_html(tokens: list[Token], index: int) -> Token:
         return token._replace(text="<br>")
     if _is_emphasis(token):
         return token._replace(text=f"<{'/' if token.kind == 'close' else ''}{_TAGS[token.tag]}>")
-    touches = index > 0 and tokens[index - 1].kind in ("placeholder", "marker")
-    if token.kind in ("placeholder", "marker") and (
-        touches or (index == 0 and token.text[0] == "<")
-    ):
+    kept = ("placeholder", "marker")
+    if token.kind in kept and (tokens[index - 1].kind in kept if index else token.text[0] == "<"):
         return token._replace(text=f"<wbr>{token.text}")
     return token

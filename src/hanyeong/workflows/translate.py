@@ -13,7 +13,7 @@ from hanyeong.documents import FORMATS, format_of, plain
 from hanyeong.documents.protocol import Input, Section
 from hanyeong.errors import CorpusError, SettingsError
 from hanyeong.events import Listener, ignore
-from hanyeong.files import StrPath, user_output
+from hanyeong.files import StrPath, check_output, user_output
 from hanyeong.translation.documents import placed_warnings, translate_section
 from hanyeong.translation.options import DecodeKeywords, DecodeOptions
 from hanyeong.translation.results import Translation
@@ -56,9 +56,9 @@ def write_translation(
 ) -> None:
     by_line = as_json or options.n_best > 1
     format = _choose_format(source, output, format, column, by_line)
-    files = [path for path in (source, output) if isinstance(path, Path) and path.exists()]
-    if len(files) == 2 and files[0].samefile(files[1]):
-        raise SettingsError(f"-o would replace the input, {source}. Write to another file.")
+    if isinstance(output, Path):
+        terms = options.glossary if isinstance(options.glossary, list | tuple) else []
+        check_output(output, [source, translator.path, options.glossary, *terms])
     options = translator.prepare(options, progress, encoding)
     make_input = partial(
         Input,
