@@ -198,6 +198,11 @@ def test_no_cell_moves_where_something_refers_to_it(tmp_path, more, codes):
     assert book["other"]["A2"].value == ("=목록!C3" if "formulas" in codes else None)
 
 
+def test_a_chart_is_in_the_copy(tmp_path):
+    output, _ = add(workbook(tmp_path, add_chart), "문장")
+    assert len(openpyxl.load_workbook(output)["목록"]._charts) == 1
+
+
 def test_a_formula_is_translated_by_its_value(tmp_path):
     source = workbook(tmp_path, lambda _, sheet: sheet.write_formula("B5", "=B3", None, "잘 가"))
     sheet = openpyxl.load_workbook(add(source)[0])["목록"]

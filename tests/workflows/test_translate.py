@@ -62,10 +62,9 @@ def test_the_output_never_replaces_the_file_on_standard_input(trained, tmp_path)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on a file's size")
-@pytest.mark.parametrize("rows", [1, 3000], ids=["in the output", "in a temporary sheet"])
-def test_a_full_disk_under_a_workbook_is_a_clear_error(trained, tmp_path, rows):
+def test_a_full_disk_under_a_workbook_is_a_clear_error(trained, tmp_path):
     book = openpyxl.Workbook()
-    for _ in range(rows):
+    for _ in range(3000):  # more than any buffer holds
         book.active.append([KO])
     book.save(source := tmp_path / "in.xlsx")
     Translator.load(trained)  # writes the engine's files while there is room
@@ -78,7 +77,7 @@ def test_a_full_disk_under_a_workbook_is_a_clear_error(trained, tmp_path, rows):
 @pytest.mark.parametrize("suffix", ["json", "PO", "xlf", "yml", "toml", "rst", "smi", "docx"])
 def test_another_format_is_refused_unless_it_is_called_text(translator, tmp_path, suffix):
     source, output = write(tmp_path / f"in.{suffix}"), tmp_path / "out"
-    with pytest.raises(CorpusError, match=rf"\.{suffix.lower()} is not a supp.*--format text"):
+    with pytest.raises(CorpusError, match=rf"in\.{suffix}: its format is not.*--format text"):
         translate_file(translator, source, output)
     assert not output.exists()
     translate_file(translator, source, output, format="text")
@@ -87,7 +86,11 @@ def test_another_format_is_refused_unless_it_is_called_text(translator, tmp_path
 
 @pytest.mark.parametrize(
     "content",
-    [random.Random(0).randbytes(3000), bytes(3000), b"SQLite format 3\0\x10\0\1\1\0@  " + bytes(99)],
+    [
+        random.Random(0).randbytes(3000),
+        bytes(3000),
+        b"SQLite format 3\0\x10\0\1\1\0@  " + bytes(99),
+    ],
     ids=["random", "zeros", "database"],
 )
 def test_a_binary_file_is_refused_whatever_its_name(translator, tmp_path, content):

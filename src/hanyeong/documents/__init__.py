@@ -5,6 +5,7 @@ share markup.py and placing.py, and the tables share columns.py.
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,10 +49,19 @@ def format_of(path: Path) -> str:
     for name, format in FORMATS.items():
         if suffix in format.suffixes:
             return name
-    if suffix[1:] in _NOT_PLAIN_TEXT.split():
+    if suffix[1:] in _NOT_PLAIN_TEXT.split() or _is_binary(path):
         known = " ".join(suffix for format in FORMATS.values() for suffix in format.suffixes)
         raise CorpusError(
-            f"Cannot translate {path}: {suffix} is not a supported format. Save it as plain text "
-            f"or as one of {known}. If every line of it is plain text, give --format text."
+            f"Cannot translate {path}: its format is not supported. Save it as plain text, or as "
+            f"one of {known}. If every line of it is plain text, give --format text."
         )
     return "text"
+
+
+def _is_binary(path: Path) -> bool:
+    """Zero bytes pass for text in any encoding, but not even UTF-32 has eight in a row."""
+    with suppress(OSError):  # reading the file will report it
+        if path.is_file():  # looking into a pipe would use up its text
+            with path.open("rb") as file:
+                return bytes(8) in file.read(1 << 16)
+    return False

@@ -73,8 +73,7 @@ def read(file: Input) -> Iterator[Section]:
             texts = {target.header_row: target.title} if target.header_row else {}
             texts |= {row: cell_translation(cell, translations) for row, cell in cells.items()}
             _fill(sheet, column, texts, styled_as=target.column + 1)
-        book.save(content := io.BytesIO())
-        return content.getvalue()
+        return _save(book)
 
     segments = [
         segment
@@ -110,6 +109,27 @@ def _load(file: Input) -> tuple[Any, set[str]]:
         if lost := re.match("(.+) extension is not supported", str(warning.message)):
             fragile.add(f"{lost[1].lower()} extensions")
     return book, fragile
+
+
+def _save(book: Any) -> bytes:
+    """`book.save` puts each sheet in a temporary file, and prints tracebacks if the disk fills."""
+    from openpyxl.drawing.spreadsheet_drawing import SpreadsheetDrawing
+    from openpyxl.worksheet._writer import WorksheetWriter
+    from openpyxl.writer.excel import ExcelWriter
+
+    class InMemory(ExcelWriter):
+        def write_worksheet(self, sheet: Any) -> None:
+            sheet._drawing = SpreadsheetDrawing()
+            sheet._drawing.charts, sheet._drawing.images = sheet._charts, sheet._images
+            writer: Any = WorksheetWriter(sheet, io.BytesIO())
+            writer.write()
+            sheet._rels = writer._rels
+            archive.writestr(sheet.path[1:], writer.read())
+            self.manifest.append(sheet)
+
+    archive = zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED)
+    InMemory(book, archive).save()
+    return content.getvalue()
 
 
 def _has_links(sheet: Any) -> bool:
