@@ -114,7 +114,7 @@ def test_the_format_applies_to_every_kind_of_input(trained, tmp_path):
     assert translate(trained, "--format=markdown", text) == expected
     translate(trained, "--format=csv", "-o", tmp_path / "out", input=f"id;원문\n7;{KO}\n")
     assert (tmp_path / "out").read_text(encoding="utf-8-sig").endswith(f"\n7;{KO};{EN}\n")
-    with pytest.raises(SettingsError, match="no format 'pdf'. Choose text, markdown"):
+    with pytest.raises(SettingsError, match=r"no format 'pdf'\. Choose text, markdown"):
         translate(trained, "--format=pdf", KO)
 
 
