@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -15,7 +15,7 @@ from hanyeong.events import Event
 from hanyeong.files import check_output
 from hanyeong.text.encoding import decode
 from hanyeong.translation.options import DecodeOptions
-from hanyeong.workflows.translate import Source, write_translation
+from hanyeong.workflows.translate import write_translation
 
 
 def translate(
@@ -67,7 +67,7 @@ def translate(
             if output or not (isinstance(event, Progress) and sys.stdout.isatty()):
                 display(event)  # a bar would mix with results on the same terminal
 
-        given: Source = source or sys.stdin.buffer
+        given: Any = source or sys.stdin.buffer
         if text:
             given = [_given_lines(text)]
         elif not source and sys.stdin.isatty() and format in (None, "text"):

@@ -7,7 +7,7 @@ from hanyeong.errors import CorpusError
 from hanyeong.tables.columns import Sample
 from hanyeong.tables.table import Table
 from hanyeong.text.normalize import normalize
-from hanyeong.text.scripts import LANGUAGE_NAMES, LETTER
+from hanyeong.text.scripts import LANGUAGE_NAMES, LETTER, Language
 from hanyeong.text.sentences import LINE_END
 
 
@@ -22,7 +22,8 @@ def find_column(table: Table, file: Input) -> Target:
     sample = Sample(table, [file.column])
     if not sample.header:
         raise CorpusError(f"{table.name} has no rows of text.")
-    source, target = ("ko", "en") if file.direction == "ko-en" else ("en", "ko")
+    source: Language = "ko" if file.direction == "ko-en" else "en"
+    target = file.direction[-2:]
     if file.column is None:
         found = [index for index, language in enumerate(sample.languages) if language == source]
         if source == "en":  # ids and addresses are in Latin letters too

@@ -14,6 +14,7 @@ from hanyeong.documents.protocol import Input, Section
 from hanyeong.errors import CorpusError, SettingsError
 from hanyeong.events import Listener, ignore
 from hanyeong.files import StrPath, check_output, user_output
+from hanyeong.text.encoding import codec
 from hanyeong.translation.documents import placed_warnings, translate_section
 from hanyeong.translation.options import DecodeKeywords, DecodeOptions
 from hanyeong.translation.results import Translation
@@ -59,6 +60,8 @@ def write_translation(
     if isinstance(output, Path):
         terms = options.glossary if isinstance(options.glossary, list | tuple) else []
         check_output(output, [source, translator.path, options.glossary, *terms])
+    if encoding is not None:
+        codec(encoding)  # refuses an unknown name before any input is awaited
     options = translator.prepare(options, progress, encoding)
     make_input = partial(
         Input,
