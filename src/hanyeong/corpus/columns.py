@@ -128,10 +128,11 @@ def _choose_pair(sample: Sample, choice: Choice) -> tuple[int, int]:
             remedy = f"If it has one, name it with --{language}. {sample.listing()}"
             raise NotACorpusError(sample.name, f"no {LANGUAGE_NAMES[language]} column", remedy)
     if unsure := [language for language, found in options.items() if len(found) > 1]:
+        names = " and ".join(LANGUAGE_NAMES[language] for language in unsure)
+        flags = " and ".join(f"--{language}" for language in unsure)
         raise CorpusError(
-            f"{sample.name} has several {' and '.join(LANGUAGE_NAMES[each] for each in unsure)} "
-            f"columns. Choose by name or number with "
-            f"{' and '.join(f'--{each}' for each in unsure)}. {sample.listing()}"
+            f"{sample.name} has several {names} columns. Choose by name or number with {flags}. "
+            f"{sample.listing()}"
         )
     return options["ko"][0], options["en"][0]
 
@@ -170,13 +171,9 @@ def _named_pair(sample: Sample, options: dict[Language, list[int]]) -> tuple[int
         ko, en = (next((i for i in best if sample.known[i].role == r), None) for r in roles)
         if ko is None or en is None:
             continue
-        worst = max(sample.known[ko].rank, sample.known[en].rank)
-        if all(
-            found
-            and found[0] in sample.known
-            and sample.known[found[0]].rank <= max(worst, LAST_SURE_RANK)
-            for found in options.values()
-        ):
+        worst = max(sample.known[ko].rank, sample.known[en].rank, LAST_SURE_RANK)
+        well_named = {index for index, known in sample.known.items() if known.rank <= worst}
+        if all(found and found[0] in well_named for found in options.values()):
             return None
         has_korean = "ko" in map(language_of, sample.columns[ko] + sample.columns[en])
         if roles == ("ko", "en") or has_korean or not sample.columns[en]:
@@ -193,6 +190,7 @@ def _twins(sample: Sample) -> tuple[int, int] | None:
 
 
 def _usual_width(sample: Sample, separator: str) -> int:
+    """How many cells a row of delimited text should have."""
     widths = Counter(map(len, sample.rows))
     usual = max(widths, key=lambda width: (widths[width], -width))
     if separator == "\t":  # sentences rarely hold tabs, so a frequent extra cell is a column
@@ -202,5 +200,6 @@ def _usual_width(sample: Sample, separator: str) -> int:
 
 
 def _is_labels(cells: list[str]) -> bool:
+    """Whether the cells repeat a few short values."""
     few_values = len(cells) >= 3 and 3 * len(set(cells)) <= len(cells)
     return few_values and sum(cell.count(" ") for cell in cells) < 2 * len(cells)

@@ -116,8 +116,8 @@ def split_corpus(
     origins = np.zeros(len(reserved), dtype=np.uint16)
 
     # `free` marks the pairs that share no sentence with anything held out so far.
-    unseen = [_Sides.of([pair for pairs in held.values() for pair in pairs]), sides[reserved]]
-    free, drawn = ~sides.sharing(unseen[0]), np.zeros_like(reserved)
+    given_sides = _Sides.of([pair for pairs in held.values() for pair in pairs])
+    free, drawn = ~sides.sharing(given_sides), np.zeros_like(reserved)
     for name in (name for name in MAX_HELD_OUT if name not in held):
         picked = np.zeros_like(free)
         if reserved.any():
@@ -128,7 +128,6 @@ def split_corpus(
             taken_from[name] = "held out"
             picked = _draw(sides, free, HELD_OUT_SHARE, MAX_HELD_OUT[name])
         held[name] = [Pair(each.ko, each.en) for each in Selection(path, picked, origins)]
-        unseen.append(sides[picked])
         free &= ~sides.sharing(sides[picked])
         drawn |= picked
     free &= ~sides.sharing(sides[reserved])
@@ -150,7 +149,7 @@ def split_corpus(
     }
     masks = [free]
     for extra in extras:
-        mask, account = _add_extra(path, extra, unseen)
+        mask, account = _add_extra(path, extra, [given_sides, sides[drawn | reserved]])
         masks.append(mask)
         summary.setdefault("also", []).append(account)
     origins = np.repeat(np.arange(len(masks), dtype=np.uint16), list(map(len, masks)))
@@ -204,11 +203,11 @@ def _append(path: Path, reading: Reading, validation_apart: bool = True) -> tupl
     return sides, np.frombuffer(marks, dtype=bool)
 
 
-def _add_extra(path: Path, extra: Corpus, unseen: list[_Sides]) -> tuple[Mask, dict[str, Any]]:
+def _add_extra(path: Path, extra: Corpus, held: list[_Sides]) -> tuple[Mask, dict[str, Any]]:
     """Add a corpus of `also`. Gives which of its pairs to train on, and its part of the summary."""
     reading = Reading(extra)
     sides, _ = _append(path, reading, validation_apart=False)
-    mask: Mask = ~np.logical_or.reduce([sides.sharing(each) for each in unseen])
+    mask: Mask = ~np.logical_or.reduce([sides.sharing(each) for each in held])
     if not mask.any():
         raise _nothing_left(str(extra), len(mask))
     name = Path(str(extra).partition("?")[0]).name  # with no folder, and no key from a URL

@@ -73,10 +73,10 @@ class Delimited:
             return self.separator.join(cells) + self.line_end
         # Excel ignores the mark after a hint, so the copy has no hint and the usual separator.
         separator = "," if self._hint and self.separator != "\t" else self.separator
-        # The csv module quotes only the kind of line break that it writes itself.
-        quoting = csv.QUOTE_ALL if re.search("[\r\n]", "".join(cells)) else csv.QUOTE_MINIMAL
+        # The csv module may leave a line break unquoted, but its unix dialect quotes every cell.
+        dialect = csv.unix_dialect if re.search("[\r\n]", "".join(cells)) else csv.excel
         text = io.StringIO()
-        writer = csv.writer(text, delimiter=separator, lineterminator="", quoting=quoting)
+        writer = csv.writer(text, dialect, delimiter=separator, lineterminator="")
         writer.writerow(cells)
         return text.getvalue() + self.line_end
 

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -41,7 +41,7 @@ class File:
     ) -> "File":
         with reading(name):
             size = path.stat().st_size
-        return File(name, size, partial(path.open, "rb"), encoding=encoding, progress=progress)
+        return File(name, size, lambda: path.open("rb"), encoding=encoding, progress=progress)
 
     @property
     def suffix(self) -> str:
