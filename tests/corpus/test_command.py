@@ -1,7 +1,9 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -80,6 +82,12 @@ def test_an_input_is_never_overwritten(corpus, option, source):
     with pytest.raises(SettingsError, match=r"would replace .*the input"):
         run(corpus / source, option, corpus / ".." / "in" / "a.tsv")
     assert (corpus / "a.tsv").read_bytes() == before
+
+
+def test_a_file_of_the_model_is_never_overwritten(corpus, tmp_path):
+    model = shutil.copytree(Path(__file__).parents[1] / "fixtures/format-1/model", tmp_path / "m")
+    with pytest.raises(SettingsError, match="would replace"):
+        run(corpus, "--model", model, "-o", model / "data" / "test.tsv")
 
 
 def test_a_failed_reading_leaves_the_old_output(corpus, tmp_path):

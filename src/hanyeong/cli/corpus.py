@@ -12,6 +12,7 @@ from typer import Option
 
 from hanyeong.cli import options
 from hanyeong.cli.display import Display, console
+from hanyeong.files import check_output
 from hanyeong.text.scripts import LANGUAGE_NAMES
 
 MAX_FILES_SHOWN = 30
@@ -46,9 +47,11 @@ def corpus(
     subwords = None
     with Display() as display:
         if model is not None:
-            from hanyeong.store.folder import ModelFolder
+            from hanyeong.store.opening import open_model
 
-            folder = ModelFolder.open(model, progress=display)
+            folder = open_model(model, progress=display)
+            for path in (output, dropped):
+                check_output(path, [folder.path])
             tokenizers = {"ko": folder.tokenizer("ko"), "en": folder.tokenizer("en")}
             subwords = Subwords(tokenizers, folder.settings.max_length)
         pairs = read_corpus(

@@ -11,9 +11,9 @@ import numpy as np
 
 from hanyeong.corpus.pairs import Pair
 from hanyeong.corpus.reader import Corpus, Reading, Tally, total
-from hanyeong.corpus.sources import local_files
-from hanyeong.errors import CorpusError, SettingsError
+from hanyeong.errors import CorpusError
 from hanyeong.events import Notice
+from hanyeong.files import check_output
 from hanyeong.tables.writing import check_suffix, writing
 
 EXAMPLES = 5
@@ -50,8 +50,7 @@ def survey_corpus(
     """The counts, lengths and first pairs of `corpus`, in total and by file, as plain data."""
     for path in filter(None, (output, dropped)):
         check_suffix(path)
-        if path.exists() and any(map(path.samefile, local_files(corpus.locations))):
-            raise SettingsError(f"-o would replace the input {path}. Write to another file.")
+        check_output(path, corpus.locations)
     if output and dropped and output.resolve() == dropped.resolve():
         raise CorpusError(
             f"{output} cannot hold both the kept and the dropped rows. Name two files."
