@@ -1,5 +1,6 @@
 """`hanyeong.export`: write a model in another library's format, check it, and only then keep it."""
 
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -79,7 +80,10 @@ def _readme(folder: ModelFolder, format: str, written: "Export") -> str:
     source, target = folder.languages
     base = folder.run.imported or folder.run.base
     origin = f" It comes from `{Path(base.name).name}`, whose licence applies." if base else ""
-    packages = " ".join(written.packages)
+    # A library's next major version may not run the example.
+    packages = " ".join(
+        f'"{name}<{int(version(name).partition(".")[0]) + 1}"' for name in written.packages
+    )
     example = written.example.replace("SENTENCE", f'"{SENTENCES[source][0]}"')
     return (
         f"# {LANGUAGE_NAMES[source]} to {LANGUAGE_NAMES[target]} translator\n\n"
