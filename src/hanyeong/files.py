@@ -93,7 +93,7 @@ def temporary(path: Path) -> Iterator[Path]:
 
     remove_abandoned(path.parent)
     partial = path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.{os.getpid()}.partial")
-    lock = FileLock(f"{partial}.lock")
+    lock = FileLock(f"{partial}.lock", timeout=5)
     try:
         Path(lock.lock_file).touch()  # raises if the folder is missing or read-only
         with suppress(OSError, NotImplementedError):  # some network drives have no locks
