@@ -20,7 +20,7 @@ SENTENCE = "비가 와요."
 
 
 def run(*command, status=0, cwd=None):
-    print("+", *command, flush=True)
+    print("+", *(str(word).partition("\n")[0] for word in command), flush=True)
     done = subprocess.run(command, cwd=cwd or WORK, capture_output=True, encoding="utf-8")
     if done.returncode != status:
         sys.exit(f"Exit status {done.returncode}, not {status}:\n{done.stdout}{done.stderr}")

@@ -15,6 +15,7 @@ from hanyeong.files import write_file
 from hanyeong.store.record import Run
 from hanyeong.store.tensors import Array, sizes
 from hanyeong.text.marian import MarianTokenizer
+from hanyeong.text.scripts import Language
 from hanyeong.text.tokenizer import Tokenizer
 
 FORMAT_VERSION = 1
@@ -123,9 +124,9 @@ class ModelFolder:
         return {name: weight.astype("float32", copy=False) for name, weight in weights.items()}
 
     @property
-    def languages(self) -> tuple[str, str]:
+    def languages(self) -> tuple[Language, Language]:
         """The source's, then the target's."""
-        return self.direction[:2], self.direction[3:]
+        return ("ko", "en") if self.direction == "ko-en" else ("en", "ko")
 
     def oriented(self, pair: tuple[str, str]) -> tuple[str, str]:
         """(Korean, English) -> (source, target)"""

@@ -15,7 +15,8 @@ from tokenizers import decoders, models, normalizers, pre_tokenizers, trainers
 from hanyeong.text.marks import MARKS, SLOTS
 
 Record = Mapping[str, Any]  # what config.json says of a tokenizer, or of one of its files
-Write, Read = Callable[[str, bytes], Record], Callable[[Record], bytes]
+Write = Callable[[str, bytes], Record]
+Read = Callable[[Record], bytes]
 
 PAD, SOS, EOS, UNK = range(4)
 CONTROLS = ["[PAD]", "[SOS]", "[EOS]", "[UNK]"]
