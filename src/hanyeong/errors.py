@@ -24,4 +24,5 @@ class TrainingError(HanyeongError):
 def missing_package(error: ModuleNotFoundError) -> str:
     """What to tell a user whose install has only the packages for translating."""
     package = str(error.name).partition(".")[0]
-    return f"This needs {package}, which is not installed. Run: pip install {package}"
+    remedy = "To install all of hanyeong, run `pip install .` in its repository."
+    return f"This needs {package}, which is not installed. {remedy}"

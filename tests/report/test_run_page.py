@@ -71,7 +71,7 @@ def test_a_fine_tuned_report_has_the_scores_before(trained, corpus, tmp_path):
 
 
 def test_the_model_card_gives_the_run_in_plain_markdown(trained):
-    card = model_card(ModelFolder.open(trained)).decode()
+    card = model_card(ModelFolder.read(trained)).decode()
     assert card.startswith("# Korean to English translator\n\nA Transformer trained with")
     assert "- Test, beam search on 16 pairs:\n  - chrF " in card
     assert "- `pairs.tsv`: 16 of 16 rows\n" in card and "| width | 64 |\n" in card

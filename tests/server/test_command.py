@@ -32,7 +32,7 @@ def root_logger(monkeypatch):
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
 def test_a_signal_finishes_the_open_request_and_nothing_is_logged(trained, name):
-    line = command("serve", trained, "--port=0", "--device=cpu", without=["torch"])
+    line = command("serve", trained, "--port=0", without=["torch", "matplotlib", "sacrebleu"])
     env, stop = os.environ | {"HANYEONG_API_KEY": "k3y"}, signal.Signals[name]
     with subprocess.Popen(
         line, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT

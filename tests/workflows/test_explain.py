@@ -1,5 +1,6 @@
 import json
 import math
+import shutil
 import warnings
 from dataclasses import asdict, replace
 from statistics import fmean
@@ -35,7 +36,10 @@ def deep(tmp_path_factory):
     shape = TINY | {"encoder_layers": 2, "decoder_layers": 3, "max_length": 150}
     corpus = write_tsv(root / "pairs.tsv", PAIRS)
     folder = hanyeong.train(corpus, root / "m", direction="en-ko", steps=2, settings=shape).folder
-    return ModelFolder.open(folder).updated(marks={"slots": 10**6, "polite": 10**6}).path
+    model = ModelFolder.read(folder)
+    model.run.marks = {"slots": 10**6, "polite": 10**6}
+    model.save()
+    return folder
 
 
 @pytest.mark.parametrize("beam", [1, 4])
@@ -61,7 +65,7 @@ def test_the_pieces_spell_the_sentences(trained):
 
 
 def test_every_layer_and_head_is_the_models_own(deep):
-    found, folder = explained(deep, "Open the window."), ModelFolder.open(deep)
+    found, folder = explained(deep, "Open the window."), ModelFolder.read(deep)
     read, written = len(found.source_pieces), len(found.target_pieces)
     assert np.shape(found.encoder) == (2, 2, read, read)
     assert np.shape(found.decoder) == (3, 2, written, written)
@@ -131,6 +135,14 @@ def test_a_bad_output_is_named(trained, corpus):
         explain(trained, "비", corpus, DecodeOptions())
     with pytest.raises(CorpusError, match="Cannot write"):
         explain(trained, "비", corpus / "a.html", DecodeOptions())
+
+
+def test_the_output_never_replaces_a_file_of_the_model(trained, tmp_path):
+    model = shutil.copytree(trained, tmp_path / "m")
+    report = (model / "report.html").read_bytes()
+    with pytest.raises(SettingsError, match="would replace"):
+        explain(model, "비", model / "report.html", DecodeOptions())
+    assert (model / "report.html").read_bytes() == report
 
 
 def test_the_command_draws_a_picture_without_boxes(trained, tmp_path):

@@ -7,7 +7,7 @@ from typing import Any
 
 import jinja2
 
-from hanyeong.budget import Budget, format_duration
+from hanyeong.budget import format_duration
 from hanyeong.evaluation.assessment import Assessment
 from hanyeong.evaluation.metrics import TITLES
 from hanyeong.events import Sample
@@ -54,7 +54,6 @@ def run_page(
     return _render(
         "report.html",
         folder=folder,
-        budget=Budget(**folder.run["budget"]),
         settings=_settings(folder),
         parameters=parameters,
         last=validations[-1] if validations else None,
@@ -69,7 +68,7 @@ def run_page(
             language: charts.chart({"bars": charts.histogram(counts)})
             for language, counts in lengths.items()
         },
-        too_long=folder.run["corpus"]["train"] - sum(lengths[folder.languages[0]]),
+        used_pairs=sum(lengths[folder.languages[0]]),
         samples=samples,
         scores=test and test.scores,
         extremes=test and test.extremes(EXAMPLES),

@@ -10,10 +10,10 @@ from torch import Tensor
 from hanyeong.devices import choose_device
 from hanyeong.errors import SettingsError
 from hanyeong.events import Listener, Notice, ignore
-from hanyeong.files import StrPath, user_output
+from hanyeong.files import StrPath, check_output, user_output
 from hanyeong.model import Transformer, causal_mask, padding_mask, target_mask
 from hanyeong.report.explanation import Attention, Explanation, Mask, readable
-from hanyeong.store.folder import ModelFolder
+from hanyeong.store.opening import open_model
 from hanyeong.store.weights import load_model
 from hanyeong.text.normalize import normalize
 from hanyeong.text.scripts import LETTER
@@ -40,15 +40,15 @@ class Explainer:
     """Load once, and explain many sentences. One at a time: the model records its attention."""
 
     def __init__(self, model: StrPath, *, device: str = "cpu", progress: Listener = ignore) -> None:
-        self._folder = ModelFolder.open(model, progress=progress)
-        self._vocabularies = [tokenizer.vocabulary() for tokenizer in self._folder.tokenizers()]
-        self._model = load_model(self._folder).to(choose_device(device, progress))
+        self.folder = open_model(model, progress=progress)
+        self._vocabularies = [tokenizer.vocabulary() for tokenizer in self.folder.tokenizers()]
+        self._model = load_model(self.folder).to(choose_device(device, progress))
 
     def explain(self, text: str, options: DecodeOptions) -> Explanation:
         sentences = [s for s in split_sentences(normalize(text))[::2] if LETTER.search(s)]
         # The Translator does the translating, so that its slots, tags and choices are explained.
         recorder = AttentionRecorder(self._model)
-        [result] = Translator(self._folder, recorder).translate_texts(
+        [result] = Translator(self.folder, recorder).translate_texts(
             sentences[:1] or [""], replace(options, n_best=options.beam)
         )
         if not recorder.source:
@@ -62,7 +62,7 @@ class Explainer:
             result = replace(result, warnings=(_FIRST_ONLY, *result.warnings))
         return Explanation(
             **vars(result),
-            direction=self._folder.direction,
+            direction=self.folder.direction,
             source_pieces=readable(recorder.source, self._vocabularies[0]),
             target_pieces=readable(target, self._vocabularies[1]),
             probabilities=tuple(probabilities.tolist()),
@@ -139,7 +139,9 @@ def explain(
     renderers = {".html": explanation_page, ".htm": explanation_page, ".png": picture}
     if (render := renderers.get(output.suffix.lower())) is None:
         raise SettingsError(f"{output} has no format to write. End its name in .html or .png.")
-    explanation = Explainer(model, device=device, progress=progress).explain(text, options)
+    explainer = Explainer(model, device=device, progress=progress)
+    check_output(output, [model, explainer.folder.path])
+    explanation = explainer.explain(text, options)
     progress(Notice("translation", f"{explanation.source}\n→ {explanation.text}"))
     for warning in explanation.warnings:
         progress(warning)
