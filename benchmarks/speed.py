@@ -20,8 +20,10 @@ from hanyeong.model import Transformer
 from hanyeong.text.tokenizer import PAD, Tokenizer
 from hanyeong.training.batches import batches
 from hanyeong.training.cluster import Cluster
-from hanyeong.training.setup import learner_for
+from hanyeong.training.loss import Objective
+from hanyeong.training.optimizer import Optimizer
 from hanyeong.training.tokens import TokenPairs
+from hanyeong.training.workers import workers_for
 
 
 def peak_flops():
@@ -74,11 +76,18 @@ def measure(label, pairs, values, steps, peak, pad_to=None):
     model = Transformer(shape)
     chosen = list(itertools.islice(batches(pairs, settings), steps + 1))
     warm_up, *timed = [padded(batch, pad_to) for batch in chosen] if pad_to else chosen
-    with learner_for(model, settings, torch.device("cpu"), Cluster()) as learner:
-        learner.step(warm_up, 1e-4)
+    objective = Objective(model, settings.label_smoothing)
+    with workers_for(objective, settings, torch.device("cpu"), Cluster()) as workers:
+        optimizer = Optimizer(model, settings, workers)
+
+        def step(batch):
+            model.zero_grad()
+            optimizer.step(workers.backward(batch.parts, optimizer.scale / batch.tokens), 1e-4)
+
+        step(warm_up)
         started = time.perf_counter()
         for batch in timed:
-            learner.step(batch, 1e-4)
+            step(batch)
         seconds = time.perf_counter() - started
     flops = sum(useful_flops(model, batch) for batch in timed) / seconds
     speed = sum(batch.tokens for batch in timed) / seconds

@@ -1,6 +1,8 @@
 """How much a run may train: seconds, epochs or steps."""
 
 import re
+import threading
+import time
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -8,6 +10,7 @@ from hanyeong.errors import SettingsError
 
 _SECONDS_IN = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _TERM = r"\s*(\d+(?:\.\d+)?)\s*(d(?:ays?)?|h(?:ours?)?|m(?:in(?:utes?)?)?|s(?:ec(?:onds?)?)?)\s*"
+SUSPENDED_AFTER = 3.0  # seconds in which no thread of the process ran
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,36 @@ class Budget:
         if self.unit == "seconds":
             return format_duration(self.amount)
         return f"{self.amount:,} {self.unit[:-1] if self.amount == 1 else self.unit}"
+
+
+class Stopwatch:
+    """Seconds since it was made, less those for which the process was suspended, as by Ctrl-Z.
+
+    While it is open, a thread reads it every second. So a long gap between two readings, with no
+    processor time to explain it, shows that nothing ran.
+    """
+
+    def __init__(self) -> None:
+        self._seconds, self._last = 0.0, (time.monotonic(), time.process_time())
+        self._lock, self._closed = threading.Lock(), threading.Event()
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._keep_reading, daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closed.set()
+
+    def seconds(self) -> float:
+        with self._lock:
+            (wall, busy), self._last = self._last, (time.monotonic(), time.process_time())
+            wall, busy = self._last[0] - wall, self._last[1] - busy
+            self._seconds += busy if wall > busy + SUSPENDED_AFTER else wall
+            return self._seconds
+
+    def _keep_reading(self) -> None:
+        while not self._closed.wait(1):
+            self.seconds()
 
 
 def parse_duration(text: str) -> float:

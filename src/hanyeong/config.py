@@ -9,7 +9,8 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from hanyeong.errors import SettingsError
+from hanyeong.errors import CorpusError, SettingsError
+from hanyeong.text.encoding import decode
 
 Direction = Literal["ko-en", "en-ko"]
 
@@ -138,7 +139,7 @@ def requested_settings(
 
 
 def build(values: Mapping[str, Any]) -> tuple[Architecture, Settings]:
-    """Deal flat values out to the two classes."""
+    """Sort flat values into the two classes."""
     shape = {field.name for field in fields(Architecture)}
     return (
         Architecture(**{key: value for key, value in values.items() if key in shape}),
@@ -153,13 +154,11 @@ def check_device(name: str) -> None:
 
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        data = path.read_bytes()
-        utf16 = data[:2] in (b"\xff\xfe", b"\xfe\xff")  # what PowerShell's > writes
-        values = tomllib.loads(data.decode("utf-16" if utf16 else "utf-8-sig"))
+        values = tomllib.loads(decode(path.read_bytes(), str(path)))
         return {key: _checked(key, value) for key, value in values.items()}
     except OSError as error:
         raise SettingsError(f"Cannot read the settings file {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
+    except CorpusError as error:
         raise SettingsError(f"{path} is not UTF-8, as TOML must be. Save it again.") from error
     except (tomllib.TOMLDecodeError, SettingsError) as error:
         raise SettingsError(f"In {path}: {error}") from error
@@ -185,7 +184,6 @@ def _checked(key: str, value: object) -> Any:
     if not ((number >= _LEAST[key] if key in _LEAST else number > 0) and number < limit):
         noun = "a whole number" if kind is int else "a number"
         bounds = f"of {_LEAST[key]} or more" if key in _LEAST else "above 0"
-        raise SettingsError(
-            f"{key} must be {noun} {bounds}{', below 1' * (limit == 1)}, not {value!r}."
-        )
+        bounds += ", below 1" if limit == 1 else ""
+        raise SettingsError(f"{key} must be {noun} {bounds}, not {value!r}.")
     return number

@@ -41,7 +41,7 @@ def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
 
 def describe(device: torch.device) -> str:
     if device.type == "cpu":
-        return f"{torch.get_num_threads()} CPU core{'s' * (torch.get_num_threads() > 1)}"
+        return "1 CPU core" if (cores := torch.get_num_threads()) == 1 else f"{cores} CPU cores"
     return torch.cuda.get_device_name(device) if device.type == "cuda" else "Apple's GPU"
 
 

@@ -11,7 +11,7 @@ import hanyeong
 from hanyeong.report import charts
 from hanyeong.report.pages import model_card
 from hanyeong.store.folder import ModelFolder
-from hanyeong.workflows.train.reporting import MOST_POINTS, _read_log
+from hanyeong.training.log import MOST_POINTS, read_curve
 
 SCRIPT = "<script>alert(1)</script>"
 NAME = "<img src=x onerror=alert(2)>&amp;.tsv"
@@ -39,7 +39,7 @@ def test_a_report_that_cannot_be_written_warns_once_and_changes_nothing(
 
     options, events = {"steps": 4, "settings": TINY | {"dropout": 0.1}}, []
     folders = [hanyeong.train(corpus, tmp_path / "a", **options).folder]
-    monkeypatch.setattr("hanyeong.workflows.train.reporting.run_page", full)
+    monkeypatch.setattr("hanyeong.report.pages.run_page", full)
     folders += [hanyeong.train(corpus, tmp_path / "b", progress=events.append, **options).folder]
     (warning,) = messages(events, "save-failed")
     assert "report.html: No space left" in warning
@@ -83,7 +83,7 @@ def test_a_long_log_is_thinned_but_keeps_its_end_and_its_validations(tmp_path):
     lines = [{"event": "train" if n % 1000 else "validation", "step": n} for n in range(5000)]
     path = tmp_path / "metrics.jsonl"
     path.write_text("".join(json.dumps(line) + "\n" for line in lines) + '{"event": "validation",')
-    log = _read_log(path)
+    log = read_curve(tmp_path)
     steps = [line["step"] for line in log if line["event"] == "train"]
     assert MOST_POINTS / 2 < len(steps) <= MOST_POINTS
     assert (steps, steps[-1], len(log) - len(steps)) == (sorted(steps), 4999, 5)

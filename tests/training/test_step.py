@@ -9,19 +9,18 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from helpers import random_model
+from helpers import TINY, random_model
 
+import hanyeong
 from hanyeong.config import PRESETS, Settings, build
 from hanyeong.errors import TrainingError
 from hanyeong.text.tokenizer import PAD
 from hanyeong.training import loss
 from hanyeong.training.batches import batches
-from hanyeong.training.cluster import Cluster
-from hanyeong.training.learner import Learner
 from hanyeong.training.muon import orthogonalize
-from hanyeong.training.schedule import learning_rate
-from hanyeong.training.setup import learner_for
+from hanyeong.training.optimizer import Optimizer, learning_rate
 from hanyeong.training.tokens import Sentences, TokenPairs
+from hanyeong.training.trainer import Trainer
 from hanyeong.training.workers import Threads, Worker
 
 CPU = torch.device("cpu")
@@ -126,7 +125,8 @@ def test_threads_and_accumulation_give_the_whole_batchs_gradient():
     )
     expected = torch.autograd.grad(total / batch.tokens, list(model.parameters()))
     objective = loss.Objective(model, 0.0)
-    with Threads(objective, torch.float32, 2, 1) as threads:
+    threads = Threads(objective, torch.float32, 2, 1)
+    with threads.pool:
         for worker in (Worker(objective, CPU, torch.float32), threads):
             model.zero_grad()
             torch.testing.assert_close(
@@ -135,8 +135,12 @@ def test_threads_and_accumulation_give_the_whole_batchs_gradient():
             torch.testing.assert_close([p.grad for p in model.parameters()], list(expected))
 
 
-def learner(model, dtype=torch.float32, **settings):
-    return Learner(model, Settings(**settings), Worker(loss.Objective(model, 0.1), CPU, dtype))
+def learner(model, dtype=torch.float32, device=CPU, **settings):
+    """A Trainer with only what a step needs."""
+    trainer = Trainer.__new__(Trainer)
+    trainer.model, trainer.workers = model, Worker(loss.Objective(model, 0.1), device, dtype)
+    trainer.optimizer = Optimizer(model, Settings(**settings), trainer.workers)
+    return trainer
 
 
 def test_gradients_are_clipped():
@@ -150,10 +154,10 @@ def test_gradients_are_clipped():
 def test_a_step_that_is_not_finite_changes_nothing(optimizer):
     student, batch = learner(random_model(), optimizer=optimizer), first_batch()
     student.step(batch, 0.01)
-    before = copy.deepcopy(student.state())
-    student.worker.objective.register_forward_hook(lambda module, inputs, loss: loss * math.inf)
+    before = copy.deepcopy(student.optimizer.state())
+    student.workers.objective.register_forward_hook(lambda module, inputs, loss: loss * math.inf)
     assert student.step(batch, 0.01).isnan()
-    torch.testing.assert_close(student.state(), before, rtol=0, atol=0)
+    torch.testing.assert_close(student.optimizer.state(), before, rtol=0, atol=0)
 
 
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
@@ -168,9 +172,9 @@ def test_mixed_precision_gives_nearly_the_same_gradients(dtype):
 
 def test_a_float16_overflow_skips_the_step_and_halves_the_scale():
     student = learner(random_model(), torch.float16)
-    student.scale = torch.tensor(2.0**40)
+    student.optimizer.scale = torch.tensor(2.0**40)
     assert student.step(first_batch(), 0.01).isnan()
-    assert student.scale == 2.0**39
+    assert student.optimizer.scale == 2.0**39
 
 
 def test_a_step_never_reads_from_its_device(monkeypatch):
@@ -180,16 +184,22 @@ def test_a_step_never_reads_from_its_device(monkeypatch):
     adam = sys.modules["torch.optim.adam"]  # it would refuse to fuse on this device
     monkeypatch.setattr(adam, "_device_dtype_check_for_fused", lambda *_, **__: None)
     model = random_model(dropout=0.1).train().to(meta)
-    student = Learner(model, Settings(), Worker(loss.Objective(model, 0.1), meta, torch.float32))
-    assert student.step(first_batch(), 0.01).is_meta
+    assert learner(model, device=meta).step(first_batch(), 0.01).is_meta
 
 
-def test_running_out_of_memory_names_the_settings_to_change():
-    with (
-        pytest.raises(TrainingError, match=r"batch_size=500.*batch_parts=2"),
-        learner_for(random_model(), Settings(batch_size=1000), CPU, Cluster()),
-    ):
-        raise torch.OutOfMemoryError
+def test_running_out_of_memory_names_the_settings_to_change(corpus, tmp_path, monkeypatch):
+    forward = loss.Objective.forward
+
+    def small_device(self, source, target):
+        if self.training and max(source.numel(), target.numel()) > 60:
+            raise torch.OutOfMemoryError
+        return forward(self, source, target)
+
+    monkeypatch.setattr(loss.Objective, "forward", small_device)
+    settings = TINY | {"batch_size": 200}
+    with pytest.raises(TrainingError, match=r"batch_size=100.*batch_parts=4"):
+        hanyeong.train(corpus, tmp_path / "m", steps=2, settings=settings)
+    assert hanyeong.train(corpus, tmp_path / "m", steps=2, settings=settings | {"batch_parts": 4})
 
 
 def test_tokens_that_no_target_has_cost_nothing_and_change_nothing():
@@ -198,7 +208,7 @@ def test_tokens_that_no_target_has_cost_nothing_and_change_nothing():
         torch.tensor([[1, 9, 2], [1, 4, 2]]),
         torch.tensor([[1, 7, 12, 2], [1, 5, 2, 0]]),
     )
-    loss.limit_output(model, target.flatten().numpy()[:-1], fresh=True)
+    model.limit_output(target.flatten()[:-1])
     objective = loss.Objective(model, 0.0)
     results = []
     for training in (True, False):  # only training leaves them out
@@ -208,6 +218,6 @@ def test_tokens_that_no_target_has_cost_nothing_and_change_nothing():
     assert objective._writable.tolist() == [0, 1, 2, 5, 7, 12]
 
     model.output_bias.data[7] = 0.5
-    loss.limit_output(model, np.array([9]), fresh=False)  # as in fine-tuning
+    model.limit_output(torch.tensor([9]), keep=True)  # as in fine-tuning
     assert loss.Objective(model, 0.0)._writable.tolist() == [0, 1, 2, 5, 7, 9, 12]
     assert model.output_bias[7] == 0.5

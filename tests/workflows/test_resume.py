@@ -3,6 +3,7 @@
 import errno
 import json
 import math
+import os
 import random
 import shutil
 import signal
@@ -17,19 +18,22 @@ from helpers import PAIRS, TINY, command, flags, last_checkpoint, messages, snap
 
 import hanyeong
 from hanyeong import ModelError, TrainingError, Translator
-from hanyeong.training.learner import Learner
 from hanyeong.training.loss import Objective
+from hanyeong.training.trainer import Trainer
+from hanyeong.training.validation import Validator
 
 SETTINGS = TINY | {"dropout": 0.2}
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 
 @pytest.fixture(autouse=True)
-def ctrl_c_is_heard():
-    """A shell starts its background jobs with SIGINT ignored, and training respects that."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+def signals_are_heard():
+    """A background job ignores SIGINT, and nohup ignores SIGHUP. Training respects that."""
+    numbers = [each for each in signal.Signals if each.name in ("SIGINT", "SIGHUP")]
+    before = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
     yield
-    signal.signal(signal.SIGINT, before)
+    for number, handler in before.items():
+        signal.signal(number, handler)
 
 
 def train(corpus, folder, **options):
@@ -40,7 +44,7 @@ def train(corpus, folder, **options):
 
 def train_until(step, corpus, folder, **options):
     """Press Ctrl-C during `step`."""
-    steps, real = iter(range(1, 999)), Learner.step
+    steps, real = iter(range(1, 999)), Trainer.step
 
     def interrupted(*arguments):
         if next(steps) == step:
@@ -48,7 +52,7 @@ def train_until(step, corpus, folder, **options):
         return real(*arguments)
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Learner, "step", interrupted)
+        patch.setattr(Trainer, "step", interrupted)
         train(corpus, folder, **options)
 
 
@@ -126,7 +130,7 @@ def test_a_full_disk_warns_and_the_previous_checkpoint_serves(corpus, tmp_path, 
 
 
 def poison(monkeypatch, steps):
-    count, step, forward = [0], Learner.step, Objective.forward
+    count, step, forward = [0], Trainer.step, Objective.forward
 
     def counted(*arguments):
         count[0] += 1
@@ -137,7 +141,7 @@ def poison(monkeypatch, steps):
             math.nan if self.model.training and count[0] in steps else 1
         )
 
-    monkeypatch.setattr(Learner, "step", counted)
+    monkeypatch.setattr(Trainer, "step", counted)
     monkeypatch.setattr(Objective, "forward", poisoned)
 
 
@@ -200,6 +204,40 @@ def test_a_model_without_checkpoints_is_never_trained_over(corpus, tmp_path, und
     assert snapshot(folder) == before
 
 
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: os.truncate(path, 500)])
+def test_lost_weights_come_back_from_their_checkpoint(corpus, tmp_path, undisturbed, harm):
+    folder = shutil.copytree(undisturbed, tmp_path / "m")
+    harm(folder / "model.safetensors")
+    assert messages(train(corpus, folder)[1], "weights-restored")
+    assert_same_run(folder, undisturbed)
+
+
+def test_lost_weights_that_no_checkpoint_has_are_said_to_be_gone(corpus, tmp_path, monkeypatch):
+    scores, folder = iter([30, 20, 10, 10]), tmp_path / "m"
+    monkeypatch.setattr(Validator, "validate", lambda self: (5.0, next(scores), ()))
+    options = {"steps": 3, "settings": SETTINGS | {"validations": 3}}
+    assert train(corpus, folder, **options)[0].valid_chrf == 30
+    (folder / "model.safetensors").unlink()
+    result, events = train(corpus, folder, **options)
+    assert "of step 1, are gone" in messages(events, "weights-lost")[0]
+    assert (result.steps, result.valid_chrf) == (3, 10)
+    Translator.load(folder)
+
+    (folder / "model.safetensors").unlink()
+    shutil.rmtree(folder / "checkpoints")
+    with pytest.raises(ModelError, match="weights are gone"):
+        train(corpus, folder, **options)
+
+
+@pytest.mark.parametrize("name", ["target.ids", "source.ids", "target.lengths"])
+def test_damaged_token_files_are_made_again(corpus, tmp_path, undisturbed, name):
+    train_until(5, corpus, tmp_path / "m")
+    file = tmp_path / "m/data" / name
+    file.write_bytes(bytes(file.stat().st_size))
+    train(corpus, tmp_path / "m")
+    assert_same_run(tmp_path / "m", undisturbed)
+
+
 def wait_for(condition, process):
     deadline = time.monotonic() + 120
     while not condition() and process.poll() is None:
@@ -208,15 +246,16 @@ def wait_for(condition, process):
 
 
 @posix
-def test_sigterm_saves_and_exits(corpus, tmp_path):
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_saves_and_exits(corpus, tmp_path, name):
     folder = tmp_path / "m"
     line = command("train", corpus, "-o", folder, "--steps=100000", *flags(SETTINGS))
     with subprocess.Popen(line, stderr=subprocess.PIPE) as process:
         log = folder / "metrics.jsonl"
         wait_for(lambda: log.exists() and log.stat().st_size, process)
-        process.terminate()
+        process.send_signal(signal.Signals[name])
         errors = process.communicate()[1].decode()
-    assert process.returncode == 128 + signal.SIGTERM
+    assert process.returncode == 128 + signal.Signals[name]
     assert f"Stopped and saved at step {last_checkpoint(folder)[1]['step']:,}" in errors
     assert "Traceback" not in errors
 

@@ -1,17 +1,18 @@
+import errno
+import itertools
 import json
-import time
 
 import openpyxl
 import pytest
 import torch
+from hanyeong.store.lock import lock_folder
 from helpers import PAIRS, TINY, messages, snapshot, write_tsv
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import hanyeong
 from hanyeong import CorpusError, HanyeongError, ModelError, SettingsError, Validation
-from hanyeong.store.claim import claim
-from hanyeong.training.learner import Learner
 from hanyeong.training.tokens import TokenPairs
+from hanyeong.training.trainer import Trainer
 from hanyeong.training.validation import Validator
 
 
@@ -143,21 +144,68 @@ def test_the_best_weights_are_kept_and_patience_runs_out(corpus, tmp_path, monke
     assert seen[0] != seen[1] == seen[3] == (folder / "model.safetensors").read_bytes()
 
 
-@pytest.mark.parametrize("step_seconds", [0.7, 9.0])
-def test_a_time_budget_bounds_the_call_and_is_used(corpus, tmp_path, monkeypatch, step_seconds):
-    now, step = [time.monotonic()], Learner.step
+class FakeTime:
+    """A clock that only steps and validations move. It notes each step's learning rate."""
 
-    def slow_step(*arguments):
-        now[0] += step_seconds
-        return step(*arguments)
+    def __init__(self, monkeypatch, step_seconds, validation_seconds, suspended_at=None):
+        self.wall, self.busy, self.rates = 0.0, 0.0, []
+        step, validate, durations = Trainer.step, Validator.validate, iter(validation_seconds)
 
-    start = now[0]
-    for name in ("time.monotonic", "hanyeong.workflows.train.monotonic"):
-        monkeypatch.setattr(name, lambda: now[0])
-    monkeypatch.setattr(Learner, "step", slow_step)
-    result, _ = train(corpus, tmp_path / "m", time="1m", steps=None)
-    assert 45 <= now[0] - start <= 60
+        def slow_step(trainer, batch, rate):
+            self.rates.append(rate)
+            self.work(step_seconds)
+            if len(self.rates) == suspended_at:
+                self.wall += 3600
+                trainer.deadline.seconds()
+            return step(trainer, batch, rate)
+
+        def slow_validation(validator):
+            self.work(next(durations))
+            return validate(validator)
+
+        monkeypatch.setattr("time.monotonic", lambda: self.wall)
+        monkeypatch.setattr("time.process_time", lambda: self.busy)
+        monkeypatch.setattr(Trainer, "step", slow_step)
+        monkeypatch.setattr(Validator, "validate", slow_validation)
+
+    def work(self, seconds):
+        self.busy += seconds
+        self.wall += seconds
+
+
+@pytest.mark.parametrize(("step", "validation"), [(0.7, 0), (9.0, 0), (2.0, 6.0)])
+def test_a_time_budget_bounds_the_call_and_is_used(corpus, tmp_path, monkeypatch, step, validation):
+    clock = FakeTime(monkeypatch, step, itertools.repeat(validation))
+    result, _ = train(corpus, tmp_path / "m", time="2m", steps=None)
+    assert 90 <= clock.wall <= 120
     assert result.test is not None
+
+
+def test_one_slow_validation_neither_ends_the_run_early_nor_drops_the_rate(
+    corpus, tmp_path, monkeypatch
+):
+    clock = FakeTime(monkeypatch, 5.0, [4, 4, 4, 70, 4, 4])
+    train(corpus, tmp_path / "m", time="10m", steps=None, settings={"validations": 6})
+    assert 570 <= clock.wall <= 600
+    drops = [before - after for before, after in itertools.pairwise(clock.rates)]
+    assert max(drops) < max(clock.rates) / 10
+
+
+def test_a_suspended_run_keeps_its_budget(corpus, tmp_path, monkeypatch):
+    clock = FakeTime(monkeypatch, 2.0, itertools.repeat(0), suspended_at=5)
+    train(corpus, tmp_path / "m", time="1m", steps=None)
+    assert 45 <= clock.busy <= 60
+
+
+def test_a_full_disk_under_tensorboard_is_one_warning(corpus, tmp_path, monkeypatch, capfd):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("tensorboard.summary.writer.record_writer.RecordWriter.write", full)
+    result, events = train(corpus, tmp_path / "m")
+    (warning,) = messages(events, "save-failed")
+    assert "tfevents" in warning
+    assert (result.steps, capfd.readouterr().err) == (4, "")
 
 
 def test_a_time_too_short_for_testing_still_gives_a_model(corpus, tmp_path):
@@ -240,7 +288,7 @@ def test_an_output_that_is_a_file_is_refused(corpus):
 
 
 def test_two_runs_cannot_write_one_folder(corpus, tmp_path):
-    with claim(tmp_path / "m") as scratch:
+    with lock_folder(tmp_path / "m") as scratch:
         with pytest.raises(ModelError, match="Another run"):
             train(corpus, tmp_path / "m")
         assert scratch.exists()

@@ -53,6 +53,7 @@ def train(
     en: options.En = None,
     where: options.Where = None,
     no_clean: options.NoClean = False,
+    encoding: options.Encoding = None,
 ) -> None:
     """Train a translator, or resume the run that is in the folder.
 
@@ -81,6 +82,7 @@ def train(
             en=en,
             where=options.assignments("--where", where),
             clean=not no_clean,
+            encoding=encoding,
             progress=display,
         )
     if os.environ.get("RANK", "0") != "0":  # under torchrun, one process speaks for all

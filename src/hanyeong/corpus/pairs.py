@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from hanyeong.errors import CorpusError
-from hanyeong.tables.table import Column as Column
 
 Source = str | os.PathLike[str]  # a file, an archive, a folder, a URL or an open corpus's name
 Sources = Source | Sequence[Source]

@@ -1,4 +1,4 @@
-"""The weights that training starts from. A short run is won or lost here."""
+"""The weights that training starts from. They matter most in a short run."""
 
 import torch
 from torch import nn

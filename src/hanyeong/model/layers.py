@@ -1,4 +1,4 @@
-"""A layer lets tokens exchange information (attention), then lets each digest it (feed-forward)."""
+"""A layer lets tokens exchange information (attention), then each works on it (feed-forward)."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,7 +11,7 @@ from hanyeong.model.attention import MultiHeadAttention
 from hanyeong.model.cache import LayerCache
 from hanyeong.model.dropout import Dropout
 
-BENDS: dict[str, Callable[[Tensor], Tensor]] = {
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "relu": F.relu,
     "gelu": F.gelu,
     "swish": F.silu,
@@ -20,12 +20,12 @@ BENDS: dict[str, Callable[[Tensor], Tensor]] = {
 
 
 class FeedForward(nn.Module):
-    """The same small network at every position: widen, bend, narrow."""
+    """The same small network at every position: two linear layers, and an activation between."""
 
     def __init__(self, shape: Architecture) -> None:
         super().__init__()
         gated = shape.activation == "swiglu"
-        self.bend = BENDS[shape.activation]
+        self.activation = ACTIVATIONS[shape.activation]
         self.up = nn.Linear(shape.width, shape.feed_forward, shape.bias)
         self.gate = nn.Linear(shape.width, shape.feed_forward, shape.bias) if gated else None
         self.dropout = Dropout(shape.dropout)
@@ -33,7 +33,7 @@ class FeedForward(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         hidden = self.up(x)  # (batch, length, feed_forward)
-        hidden = self.bend(hidden) if self.gate is None else self.bend(self.gate(x)) * hidden
+        hidden = self.activation(self.gate(x)) * hidden if self.gate else self.activation(hidden)
         output: Tensor = self.down(self.dropout(hidden))
         return output
 

@@ -15,6 +15,9 @@ from hanyeong.model.initialization import initialize
 from hanyeong.model.layers import DecoderLayer, EncoderLayer
 from hanyeong.model.masks import padding_mask, target_mask
 from hanyeong.model.positions import sinusoids
+from hanyeong.text.tokenizer import PAD
+
+NEVER = -30.0  # the output bias of a token that the model may not write
 
 
 class Transformer(nn.Module):
@@ -71,6 +74,18 @@ class Transformer(nn.Module):
     def logits(self, x: Tensor) -> Tensor:
         """The output is tied: a token scores high when x resembles that token's own embedding."""
         return F.linear(x, self.target_embedding.weight, self.output_bias)
+
+    @torch.no_grad()
+    def limit_output(self, tokens: Tensor, *, keep: bool = False) -> None:
+        """Let the model write only `tokens`, and with `keep` also those that it could before.
+
+        Half of a shared vocabulary is the other language's, and training need not score that half.
+        """
+        if (bias := self.output_bias) is not None:
+            if not keep:
+                bias.fill_(NEVER)
+            tokens = F.pad(tokens, (1, 0), value=PAD)  # so that its id stays 0 among the rest
+            bias[tokens[bias[tokens] <= NEVER]] = 0
 
     def new_cache(self) -> list[LayerCache]:
         return [LayerCache() for _ in self.decoder]

@@ -1,1 +1,1 @@
-"""Batches, the loss, optimizers and the loop. It reports through events."""
+"""From a corpus to trained weights. Start with trainer.py: the rest is what it calls on."""

@@ -1,8 +1,10 @@
 """Batches: sentences of like length together, so that little is padding, in a shuffled order.
 
-A step's batch is several parts, each of its own length. Threads or GPUs take a part each.
+A step's batch has several parts, or micro-batches, each of its own length. Threads or GPUs take one
+each.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
@@ -16,7 +18,7 @@ from hanyeong.training.tokens import Ints, TokenPairs
 
 
 @dataclass(frozen=True)
-class Part:
+class MicroBatch:
     source: Tensor  # (batch, source)
     target: Tensor  # (batch, target)
     seed: int  # of its dropout, so that it does not matter who computes the part
@@ -35,7 +37,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Batch:
-    parts: list[Part]
+    parts: list[MicroBatch]
     tokens: int  # to predict, in all the parts
     epoch: int
     index: int  # within the epoch
@@ -57,23 +59,23 @@ def buckets(pairs: TokenPairs, size: int, by_tokens: bool, rng: np.random.Genera
 
 
 def batches(
-    pairs: TokenPairs, settings: Settings, *, epoch: int = 0, start: int = 0, at_least: int = 1
+    pairs: TokenPairs, settings: Settings, epoch: int = 0, start: int = 0, *, at_least: int = 1
 ) -> Iterator[Batch]:
     """Epoch after epoch, from batch `start` of `epoch`. They depend on the seed and nothing else.
 
     `at_least` cuts the same batches into more parts, for a run resumed on more GPUs.
     """
     parts = settings.batch_parts
-    size, cuts = max(settings.batch_size // parts, 1), -(-at_least // parts)
+    size, cuts = max(settings.batch_size // parts, 1), math.ceil(at_least / parts)
     while True:
         rng = np.random.default_rng([settings.seed, epoch])
         groups = buckets(pairs, size, settings.batch_unit == "tokens", rng)
-        count, seed = -(-len(groups) // parts), int(rng.integers(2**62))
+        count, seed = math.ceil(len(groups) / parts), int(rng.integers(2**62))
         for index in range(start, count):
             chosen = groups[index * parts : (index + 1) * parts]
             pieces = [rows for group in chosen for rows in np.array_split(group, cuts) if len(rows)]
             first = seed + index * parts * cuts
             tokens = sum(int(pairs.target.lengths[rows].sum()) - len(rows) for rows in pieces)
-            made = [Part.of(pairs, rows, first + n) for n, rows in enumerate(pieces)]
+            made = [MicroBatch.of(pairs, rows, first + n) for n, rows in enumerate(pieces)]
             yield Batch(made, tokens, epoch, index, count)
         epoch, start = epoch + 1, 0

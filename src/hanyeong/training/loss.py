@@ -1,7 +1,7 @@
 """Label-smoothed cross-entropy that never holds all the logits.
 
 The logits, (tokens, vocabulary), are by far the largest tensor of a step. Their gradient is known
-in closed form: the predicted distribution less the wanted one. So each chunk of tokens goes
+in closed form: the predicted distribution less the smoothed labels. So each chunk of tokens goes
 forward and backward at once, and its logits are thrown away.
 """
 
@@ -13,28 +13,10 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from hanyeong.model import Transformer, padding_mask
+from hanyeong.model.transformer import NEVER
 from hanyeong.text.tokenizer import PAD
-from hanyeong.training.tokens import Ints
 
 CPU_CHUNK, GPU_CHUNK = 2**18, 2**26  # logits held at once; a CPU wants them in its cache
-NEVER = -30.0  # the output bias of a token that no training target has
-
-
-@torch.no_grad()
-def limit_output(model: Transformer, targets: Ints, *, fresh: bool) -> None:
-    """Let the model write only what `targets` have, and, unless it is fresh, what it could before.
-
-    Half of a shared vocabulary is the other language's. Leaving that out halves the loss's cost.
-    """
-    if (bias := model.output_bias) is None:
-        return
-    seen = torch.zeros(len(bias), dtype=torch.bool)
-    for start in range(0, len(targets), 2**24):
-        seen[torch.from_numpy(targets[start : start + 2**24].astype("int64"))] = True
-    seen[PAD] = True  # so that its id stays 0 among the rest
-    if fresh:
-        bias.fill_(NEVER)
-    bias[seen & (bias <= NEVER)] = 0
 
 
 class Objective(nn.Module):
@@ -52,44 +34,45 @@ class Objective(nn.Module):
 
     def forward(self, source: Tensor, target: Tensor) -> Tensor:
         # From "[SOS] I go" the decoder is to predict "I go [EOS]".
-        given, wanted = target[:, :-1], target[:, 1:]
-        x = self.model.decode(given, self.model.encode(source), padding_mask(source))
+        inputs, labels = target[:, :-1], target[:, 1:]
+        x = self.model.decode(inputs, self.model.encode(source), padding_mask(source))
         weight = self.model.target_embedding.weight
         if (bias := self.model.output_bias) is not None:  # one more column, against a constant 1
             x, weight = F.pad(x, (0, 1), value=1.0), torch.cat([weight, bias[:, None]], dim=1)
             if self.model.training:
                 weight = weight.index_select(0, self._writable)
-                wanted = torch.searchsorted(self._writable, wanted.contiguous())
-        return cross_entropy(x.flatten(0, 1), weight, wanted.flatten(), self.smoothing)
+                labels = torch.searchsorted(self._writable, labels.contiguous())
+        return cross_entropy(x.flatten(0, 1), weight, labels.flatten(), self.smoothing)
 
 
-def cross_entropy(x: Tensor, weight: Tensor, wanted: Tensor, smoothing: float) -> Tensor:
-    """`F.cross_entropy(x @ weight.T, wanted)`, summed and smoothed, ignoring padding."""
-    loss: Tensor = _CrossEntropy.apply(x, weight, wanted, smoothing, torch.is_grad_enabled())  # type: ignore[no-untyped-call]
+def cross_entropy(x: Tensor, weight: Tensor, labels: Tensor, smoothing: float) -> Tensor:
+    """`F.cross_entropy(x @ weight.T, labels)`, summed and smoothed, ignoring padding."""
+    loss: Tensor = _CrossEntropy.apply(x, weight, labels, smoothing, torch.is_grad_enabled())  # type: ignore[no-untyped-call]
     return loss
 
 
 class _CrossEntropy(torch.autograd.Function):
     @staticmethod
     def forward(
-        ctx: Any, x: Tensor, weight: Tensor, wanted: Tensor, smoothing: float, learn: bool
+        ctx: Any, x: Tensor, weight: Tensor, labels: Tensor, smoothing: float, learn: bool
     ) -> Tensor:
         vocab = len(weight)
-        real = (wanted != PAD)[:, None]  # (tokens, 1)
+        real = (labels != PAD)[:, None]  # (tokens, 1)
         x = x * real  # padding then adds nothing to the weight's gradient
         loss, x_grad, weight_grad = x.new_zeros(()), torch.empty_like(x), torch.zeros_like(weight)
         rows = max((CPU_CHUNK if x.is_cpu else GPU_CHUNK) // vocab, 128)
         for start in range(0, len(x), rows):
             chunk = slice(start, start + rows)
-            right = wanted[chunk, None]  # (rows, 1)
+            label = labels[chunk, None]  # (rows, 1)
             logits = (x[chunk] @ weight.T).to(x.dtype)  # (rows, vocab), changed in place from here
             logits -= logits.amax(dim=1, keepdim=True)
-            aimed = (1 - smoothing) * logits.gather(1, right) + smoothing * logits.mean(1, True)
+            label_logit, mean_logit = logits.gather(1, label), logits.mean(dim=1, keepdim=True)
+            smoothed_logit = (1 - smoothing) * label_logit + smoothing * mean_logit
             total = logits.exp_().sum(dim=1, keepdim=True)
-            loss += ((total.log() - aimed) * real[chunk]).sum()
+            loss += ((total.log() - smoothed_logit) * real[chunk]).sum()
             if learn:
                 error = logits.mul_(1 / total).sub_(smoothing / vocab)
-                error.scatter_add_(1, right, torch.full_like(total, smoothing - 1))
+                error.scatter_add_(1, label, torch.full_like(total, smoothing - 1))
                 x_grad[chunk] = error @ weight
                 weight_grad += error.T @ x[chunk]
         ctx.save_for_backward(x_grad * real, weight_grad)

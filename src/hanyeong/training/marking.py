@@ -16,18 +16,15 @@ from itertools import product
 from hanyeong.config import Direction, Settings
 from hanyeong.corpus import Pair
 from hanyeong.text.endings import speech_level
-from hanyeong.text.identifiers import identifier_finder
-from hanyeong.text.literals import find_literals
+from hanyeong.text.literals import Span, find_literals, identifier_finder
 from hanyeong.text.marks import SLOTS, TAGS
 from hanyeong.text.particles import split_particle
 from hanyeong.text.tokenizer import Tokenizer
 
 _LATIN_WORD = re.compile(r"\w+(?:[./-]\w+)*(?:\(\))?", re.ASCII)
 _HANGUL_WORD = re.compile("[가-힣]+")
-_LEAST_DICE, _LEAST_COUNT = 0.5, 3
+_LEAST_DICE, _LEAST_COUNT = 0.5, 3  # for two words to count as translations of each other
 _HIDDEN_SHARE = 0.85  # the rest keeps up copying letter by letter, for an exported model's sake
-
-Span = tuple[int, int]
 
 
 class Marker:

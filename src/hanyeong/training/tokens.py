@@ -1,7 +1,8 @@
 """A corpus as token ids, in flat files that are mapped into memory rather than loaded."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +11,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hanyeong.files import replacing
+from hanyeong.files import replacing, write_file
 from hanyeong.text.tokenizer import EOS, PAD, SOS, Tokenizer
 
 Ints = NDArray[np.integer]
 CHUNK = 5000  # pairs encoded at once
-_FILES = ("source.ids", "source.lengths", "target.ids", "target.lengths")
+_FILES = ("source.ids", "source.lengths", "target.ids", "target.lengths", "origins")
+_CHECKSUM = "checksum"
 
 
 class Sentences:
@@ -31,6 +33,11 @@ class Sentences:
         lengths = [len(start) + len(ids) + 1 for ids in sentences]
         return cls(np.fromiter(ids, "<i4"), np.array(lengths, "<i4"))
 
+    def distinct(self) -> Ints:
+        """The ids that occur."""
+        blocks = np.array_split(self.ids, len(self.ids) // 2**24 + 1)  # to bound the memory
+        return np.unique(np.concatenate([np.flatnonzero(np.bincount(block)) for block in blocks]))
+
     def padded(self, rows: Ints) -> NDArray[np.int64]:
         """(batch, longest)"""
         lengths = self.lengths[rows, None]
@@ -43,13 +50,21 @@ class Sentences:
 class TokenPairs:
     source: Sentences
     target: Sentences
+    origins: Ints | None = None  # of each pair: 0 for the user's corpus, n for the n-th `--also`
 
     def __len__(self) -> int:
         return len(self.source.lengths)
 
+    def rows_of(self, origin: int) -> Ints:
+        origins = np.zeros(len(self)) if self.origins is None else self.origins
+        return np.flatnonzero(origins == origin)
+
     @classmethod
     def encode(
-        cls, pairs: list[tuple[str, str]], tokenizers: tuple[Tokenizer, Tokenizer], max_length: int
+        cls,
+        pairs: Sequence[tuple[str, str]],
+        tokenizers: tuple[Tokenizer, Tokenizer],
+        max_length: int,
     ) -> tuple[Self, list[int]]:
         """The pairs that fit, and their indices. A cut pair would teach leaving things out."""
         sources, targets = (
@@ -66,7 +81,7 @@ class TokenPairs:
     def write(
         cls,
         folder: Path,
-        pairs: Iterable[tuple[str, str]],
+        pairs: Iterable[tuple[str, str, int]],  # source, target and origin
         tokenizers: tuple[Tokenizer, Tokenizer],
         max_length: int,
     ) -> Iterator[int]:
@@ -75,22 +90,32 @@ class TokenPairs:
         with ExitStack() as stack:
             files = [stack.enter_context(replacing(folder / name)) for name in _FILES]
             while chunk := list(itertools.islice(stream, CHUNK)):
-                tokens, _ = cls.encode(chunk, tokenizers, max_length)
-                arrays = [
-                    a for side in (tokens.source, tokens.target) for a in (side.ids, side.lengths)
-                ]
+                tokens, fit = cls.encode([pair[:2] for pair in chunk], tokenizers, max_length)
+                source, target = tokens.source, tokens.target
+                origins = np.array([chunk[index][2] for index in fit], "<i4")
+                arrays = source.ids, source.lengths, target.ids, target.lengths, origins
                 for file, array in zip(files, arrays, strict=True):
                     file.write(array.tobytes())
                 read += len(chunk)
                 yield read
+        write_file(folder / _CHECKSUM, _checksum(folder))
 
     @classmethod
     def open(cls, folder: Path) -> Self | None:
-        """None if the files are missing, empty or do not add up."""
+        """None if the files are missing, empty or damaged."""
         try:
+            if (folder / _CHECKSUM).read_bytes() != _checksum(folder):
+                return None
             arrays = [np.asarray(np.memmap(folder / name, "<i4", "r")) for name in _FILES]
         except (OSError, ValueError):
             return None
-        source, target = Sentences(*arrays[:2]), Sentences(*arrays[2:])
-        whole = all(side.lengths.sum(dtype=np.int64) == len(side.ids) for side in (source, target))
-        return cls(source, target) if whole and len(source.lengths) == len(target.lengths) else None
+        return cls(Sentences(*arrays[:2]), Sentences(*arrays[2:4]), arrays[4])
+
+
+def _checksum(folder: Path) -> bytes:
+    checksum = 0
+    for name in _FILES:
+        with (folder / name).open("rb") as file:
+            while block := file.read(2**20):
+                checksum = zlib.crc32(block, checksum)
+    return b"%d\n" % checksum

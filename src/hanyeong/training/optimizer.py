@@ -1,5 +1,6 @@
-"""One step of learning: gradients, clipping, and the optimizers' updates."""
+"""From gradients to new weights: the learning rate, clipping, and Muon's and AdamW's updates."""
 
+import math
 from collections.abc import Mapping
 from functools import partial
 
@@ -8,12 +9,28 @@ from torch import Tensor, nn
 
 from hanyeong.config import Settings
 from hanyeong.model import Transformer
-from hanyeong.training.batches import Batch
 from hanyeong.training.muon import Muon
 from hanyeong.training.workers import Worker
 
+ADAM_BETAS, ADAM_EPSILON = (0.9, 0.98), 1e-9  # those of "Attention Is All You Need"
+FIRST_LOSS_SCALE, STEPS_TO_DOUBLE_IT = 1024.0, 2000
 
-class Learner:
+
+def learning_rate(settings: Settings, width: int, step: int, spent: float) -> float:
+    """The rate of a step, counted from 1, that starts with the share `spent` of the budget gone."""
+    warmup = settings.warmup
+    if settings.schedule == "classic":  # up in a line, then down as 1 / sqrt(step)
+        steps = max(warmup if warmup >= 1 else warmup * step / max(spent, 1e-9), 1)
+        return settings.learning_rate * float(width**-0.5 * min(step**-0.5, step * steps**-1.5))
+    rise = step / warmup if warmup >= 1 else max(spent, 1e-3) / warmup if warmup else 1
+    if settings.schedule == "cosine":
+        fall = (1 + math.cos(math.pi * spent)) / 2
+    else:  # level for half of the budget, then down in a line
+        fall = min(2 * (1 - spent), 1)
+    return settings.learning_rate * min(rise, 1) * fall
+
+
+class Optimizer:
     """Nothing in a step waits for the device, not even the decision to skip it."""
 
     def __init__(self, model: Transformer, settings: Settings, worker: Worker) -> None:
@@ -25,19 +42,18 @@ class Learner:
             {"params": [p for p in rest if p.dim() > 1], "weight_decay": settings.weight_decay},
             {"params": [p for p in rest if p.dim() == 1], "weight_decay": 0.0},
         ]
-        self.adam = torch.optim.AdamW(groups, betas=(0.9, 0.98), eps=1e-9, fused=True)
+        self.adam = torch.optim.AdamW(groups, betas=ADAM_BETAS, eps=ADAM_EPSILON, fused=True)
         self.muon = Muon(matrices, settings.weight_decay, shares=worker.count)
         # float16 loses small gradients, so the loss is scaled up to just short of overflow.
         self.scaled = worker.dtype == torch.float16
-        self.scale = torch.tensor(1024.0 if self.scaled else 1.0, device=worker.device)
+        self.scale = torch.tensor(FIRST_LOSS_SCALE if self.scaled else 1.0, device=worker.device)
 
-    def step(self, batch: Batch, rate: float) -> Tensor:
-        """Returns the batch's summed loss, or NaN if the step was skipped as not finite."""
-        self.model.zero_grad()
-        loss = self.worker.backward(batch.parts, self.scale / batch.tokens)
+    def step(self, loss: Tensor, rate: float) -> Tensor:
+        """Apply the model's gradients. Returns `loss`, or NaN if either was not finite."""
         valid = (self._clip() + loss).isfinite()
         if self.scaled:
-            self.scale = torch.where(valid, self.scale * 2 ** (1 / 2000), self.scale / 2)
+            grown = self.scale * 2 ** (1 / STEPS_TO_DOUBLE_IT)
+            self.scale = torch.where(valid, grown, self.scale / 2)
 
         updates = self.muon.updates(rate, valid.float())
         updates.append(partial(self._adam_step, rate, valid))

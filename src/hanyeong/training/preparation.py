@@ -1,0 +1,208 @@
+"""From a corpus to a folder that is ready to train: held-out pairs, subwords and token arrays."""
+
+import re
+import shutil
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import fmean
+
+import torch
+
+from hanyeong.budget import Budget, format_duration
+from hanyeong.config import PRESET_EPOCHS
+from hanyeong.corpus import Pair, Split
+from hanyeong.devices import describe, memory_of
+from hanyeong.errors import SettingsError
+from hanyeong.evaluation.overlap import remember
+from hanyeong.events import Listener, Notice, Progress
+from hanyeong.store.exporting import refusals
+from hanyeong.store.folder import CONFIG, DATA, ModelFolder
+from hanyeong.store.lock import has_progress
+from hanyeong.store.record import Run
+from hanyeong.tables.writing import writing
+from hanyeong.text.scripts import LANGUAGE_NAMES
+from hanyeong.text.tokenizer import Tokenizer
+from hanyeong.training import recipe
+from hanyeong.training.checkpoints import Checkpoints
+from hanyeong.training.marking import Marker
+from hanyeong.training.request import Request
+from hanyeong.training.tokens import TokenPairs
+
+BYTES_PER_PARAMETER = 16  # a weight, its gradient and two moments
+WORKLOAD_SAMPLE = 2000  # pairs that show the recipe what the corpus is like
+SUBWORD_SAMPLE = 200_000  # pairs; more would change few merges, and take much longer
+NOUN_SAMPLE = 10_000  # pairs in which nouns' translations are looked for, to put slots in
+
+
+@dataclass(frozen=True)
+class Prepared:
+    folder: ModelFolder
+    budget: Budget
+    valid: list[Pair]
+    test: list[Pair]
+    finished: bool = False  # the run had ended before, and there is nothing more to do
+
+
+def check_memory(request: Request, device: torch.device) -> None:
+    """Refuse an impossible model before reading the corpus, by planning for a tiny one."""
+    size = _plan(request, recipe.Workload(100, 40, device.type)).parameters
+    needed, memory = size * BYTES_PER_PARAMETER, memory_of(device)
+    if memory and needed > memory:
+        raise SettingsError(
+            f"Training {size:,} parameters takes over {needed / 1e9:,.0f} GB, and {device} has "
+            f"{memory / 1e9:.0f} GB. Lower width, feed_forward, vocab_size or the layers."
+        )
+
+
+def prepare(request: Request, scratch: Path, device: torch.device, ranks: int) -> Prepared:
+    """Start a run in the request's folder, or take up the one that is there."""
+    path, progress = request.path, request.progress
+    folder = ModelFolder.read(path) if (path / CONFIG).exists() else None
+    resuming = folder and (has_progress(path) or folder.run.result)
+    if folder and resuming:
+        request.check_same_settings(folder)
+    split = request.read(scratch)
+    work = _workload(split, device, ranks)
+    if folder and resuming:
+        request.check_same_data(folder, split)
+        budget = request.budget or folder.run.budget
+        assert budget, "a folder that was trained in has a budget"
+        whole = Checkpoints(folder, None, progress).mend_weights()
+        if whole and folder.run.result and not _extends(budget, folder.run):
+            return Prepared(folder, budget, split.valid, split.test, finished=True)
+    else:
+        plan = _plan(request, work)
+        folder, budget = _create(request, split, plan), plan.budget
+    _announce(recipe.Plan(folder.architecture, folder.settings, work, budget), request, device)
+    if not (resuming and TokenPairs.open(path / DATA)):
+        _write_data(folder, split, request)
+    return Prepared(folder, budget, split.valid, split.test)
+
+
+def _extends(budget: Budget, run: Run) -> bool:
+    same_unit = run.budget and run.budget.unit == budget.unit
+    done = run.budget.amount if run.budget and same_unit else getattr(run.result, budget.unit)
+    return budget.amount > done
+
+
+def _workload(split: Split, device: torch.device, ranks: int) -> recipe.Workload:
+    sample = list(split.sample(WORKLOAD_SAMPLE))
+    return recipe.Workload(
+        pairs=split.train_count,
+        characters=fmean(len(pair.en) for pair in sample),
+        device=device.type,
+        cores=torch.get_num_threads() if device.type == "cpu" else 1,
+        ranks=ranks,
+        copying=fmean(bool(re.search("[A-Za-z]{2}", pair.ko)) for pair in sample),
+    )
+
+
+def _plan(request: Request, work: recipe.Workload) -> recipe.Plan:
+    fixed, base, epochs = request.fixed, request.base, PRESET_EPOCHS.get(request.preset)
+    if base:
+        fixed = {"max_length": base.settings.max_length, **fixed, **base.inherited()}
+        if base.run.imported:
+            fixed = {**recipe.PRETRAINED, **fixed}
+    budget = request.budget or (Budget(epochs, "epochs") if epochs else None)
+    return recipe.choose(fixed, work, budget, fine_tuning=base is not None)
+
+
+def _create(request: Request, split: Split, plan: recipe.Plan) -> ModelFolder:
+    run = Run(dict(request.fixed), request.start, plan.budget, split.fingerprint, split.summary)
+    if base := request.base:
+        tokenizers: dict[str, Tokenizer] = {
+            language: base.tokenizer(language) for language in base.languages
+        }
+        run.length_penalty = base.run.length_penalty
+    else:
+        tokenizers = _learn_subwords(split, plan, request.progress)
+    source, target = (len(tokenizers[language]) for language in request.direction.split("-"))
+    shape = replace(plan.shape, source_vocab=source, target_vocab=target)
+    return ModelFolder.create(
+        request.path, request.direction, shape, plan.settings, tokenizers, run
+    )
+
+
+def _learn_subwords(split: Split, plan: recipe.Plan, progress: Listener) -> dict[str, Tokenizer]:
+    sample, size = list(split.sample(SUBWORD_SAMPLE)), plan.settings.vocab_size
+    texts = {"ko": [pair.ko for pair in sample], "en": [pair.en for pair in sample]}
+
+    def learn(texts: list[str], name: str) -> Tokenizer:
+        progress(Progress("Learning subwords", 0))
+        tokenizer = Tokenizer.learn(texts, size=size, min_frequency=plan.settings.min_frequency)
+        progress(Progress("Learning subwords", 1, 1))
+        found = f"Subwords for {name}: {len(tokenizer):,}"
+        if len(tokenizer) < size:
+            message = f"{found}, as the corpus is too small for {size:,}."
+            progress(Notice("vocabulary-shrunk", message))
+        else:
+            progress(Notice("vocabulary", f"{found}."))
+        return tokenizer
+
+    if plan.shape.shared_vocab:
+        return dict.fromkeys(texts, learn(texts["ko"] + texts["en"], "both languages"))
+    return {language: learn(texts[language], name) for language, name in LANGUAGE_NAMES.items()}
+
+
+def _write_data(folder: ModelFolder, split: Split, request: Request) -> None:
+    data, limit, progress = folder.path / DATA, folder.settings.max_length, request.progress
+    shutil.rmtree(data, ignore_errors=True)
+    data.mkdir()
+    for name, pairs in {"valid.tsv": split.valid, "test.tsv": split.test}.items():
+        with writing(data / name, Pair._fields) as write:
+            for pair in pairs:
+                write(pair)
+    remember(folder.path, (Pair(ko, en) for ko, en, _ in split.train))
+    tokenizers, marker = folder.tokenizers(), None
+    if tokenizers[0].has_marks:
+        sample = [Pair(ko, en) for ko, en, _ in split.sample(NOUN_SAMPLE)]
+        marker = Marker(sample, folder.direction, folder.settings, tokenizers[0])
+    oriented = (
+        (*folder.oriented(marker(Pair(ko, en)) if marker else (ko, en)), origin)
+        for ko, en, origin in split.train
+    )
+    for done in TokenPairs.write(data, oriented, tokenizers, limit):
+        progress(Progress("Encoding", done, len(split.train)))
+    tokens = TokenPairs.open(data)
+    over = f"over max_length, {limit} tokens"
+    if not (tokens and len(tokens.rows_of(0))):
+        raise SettingsError(f"Every training pair is {over}. Raise it with --set.")
+    lengths = (
+        f"{language} {side.lengths.mean() - 2:.1f} on average and {side.lengths.max() - 2} at most"
+        for language, side in zip(folder.languages, (tokens.source, tokens.target), strict=True)
+    )
+    progress(Notice("lengths", f"Tokens in a sentence: {', '.join(lengths)}."))
+    if count := len(split.train) - len(tokens):
+        much = count > len(split.train) / 10
+        progress(Notice("too-long", f"Set aside {count:,} training pairs {over}.", warning=much))
+    if marker and not folder.run.marks:
+        inherited = Counter(request.base.run.marks if request.base else {})
+        folder.run.marks = dict(marker.seen + inherited)
+        folder.save()
+
+
+def _announce(plan: recipe.Plan, request: Request, device: torch.device) -> None:
+    shape, settings, budget, progress = plan.shape, plan.settings, plan.budget, request.progress
+    message = (
+        f"Recipe: width {shape.width}, {shape.heads} heads, {shape.encoder_layers}+"
+        f"{shape.decoder_layers} layers, dropout {shape.dropout:g}; {settings.optimizer} at "
+        f"{settings.learning_rate:g} on the {settings.schedule} schedule, in batches of "
+        f"{settings.batch_size:,} {settings.batch_unit}."
+    )
+    progress(Notice("recipe", message))
+
+    exports = [
+        f"{name}: no, because of {' and '.join(reasons)}" if reasons else f"{name}: yes"
+        for name, reasons in refusals(shape).items()
+    ]
+    remedy = " --preset portable allows both." if any(refusals(shape).values()) else ""
+    progress(Notice("exports", f"Export to {'; to '.join(exports)}.{remedy}"))
+
+    where, duration = describe(device), "ending within that time"
+    if plan.work.ranks > 1:
+        where += f" in each of {plan.work.ranks} processes"
+    if budget.unit != "seconds":
+        duration = f"in all roughly {format_duration(float(f'{max(plan.seconds, 10):.1g}'))}"
+    message = f"Training {request.direction} for {budget} on {where}, {duration}."
+    progress(Notice("budget", message))
