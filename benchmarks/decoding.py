@@ -24,6 +24,7 @@ from hanyeong.config import Architecture, Settings
 from hanyeong.model import Transformer
 from hanyeong.store.cache import engine_files
 from hanyeong.store.folder import WEIGHTS, ModelFolder
+from hanyeong.store.record import Run
 from hanyeong.store.weights import serialize
 from hanyeong.text.tokenizer import EOS, PAD, SOS, Tokenizer
 from hanyeong.translation.engines import load_engine
@@ -58,7 +59,7 @@ def random_folder(path, shape, tokenizer):
     model = Transformer(shape)
     model.output_bias.data[EOS] = -100
     (path / WEIGHTS).write_bytes(serialize(model))
-    return ModelFolder.create(path, "ko-en", shape, Settings(), both, {})
+    return ModelFolder.create(path, "ko-en", shape, Settings(), both, Run())
 
 
 def timed(function):

@@ -15,7 +15,7 @@ import torch
 from common import header, read_pairs, row
 
 from hanyeong import Translator
-from hanyeong.store.folder import ModelFolder
+from hanyeong.store.opening import open_model
 from hanyeong.store.weights import load_model
 from hanyeong.text.tokenizer import EOS, SOS
 from hanyeong.translation.engines.fast import FastEngine
@@ -60,7 +60,7 @@ def main():
         return
     header("Model", "Largest gap in log-probability", "Same beam output", "chrF, float32", "int8")
     for path in options.models:
-        folder = ModelFolder.open(path)
+        folder = open_model(path)
         pairs = [folder.oriented(pair) for pair in read_pairs(options.test)]
         sources, references = zip(*pairs, strict=True)
         model, fast = load_model(folder), FastEngine(folder, precision="float32")

@@ -12,6 +12,7 @@ from hanyeong import SettingsError, Translator
 from hanyeong.config import PRESETS, Settings
 from hanyeong.store import cache
 from hanyeong.store.folder import WEIGHTS, ModelFolder
+from hanyeong.store.record import Run
 from hanyeong.store.weights import load_model, serialize
 from hanyeong.text.tokenizer import EOS, PAD, SOS, Tokenizer
 from hanyeong.training.workers import cpu_threads
@@ -32,7 +33,7 @@ def engines(request, tmp_path):
     model = random_model(vocab=len(tokenizer), seed=4, **KINDS[request.param])
     model.target_embedding.weight.data[10:] *= 0.05  # few likely tokens, so that some outputs end
     both = dict.fromkeys(["ko", "en"], tokenizer)
-    folder = ModelFolder.create(tmp_path, "ko-en", model.shape, Settings(), both, {})
+    folder = ModelFolder.create(tmp_path, "ko-en", model.shape, Settings(), both, Run())
     (tmp_path / WEIGHTS).write_bytes(serialize(model))
     return TorchEngine(model), FastEngine(folder, precision="float32")
 
@@ -67,7 +68,7 @@ def test_they_find_the_same_hypotheses_within_each_sentences_limit(engines, beam
 
 
 def test_they_agree_on_a_trained_models_text(copy):
-    folder = ModelFolder.open(copy)
+    folder = ModelFolder.read(copy)
     texts = [f"{ko[:-1]} {PAIRS[n - 1][0]}" for n, (ko, _) in enumerate(PAIRS)]
     ours, theirs = (
         Translator(folder, engine).translate(texts, n_best=3)
@@ -89,10 +90,10 @@ def test_auto_takes_the_fast_engine_if_it_is_installed(trained, monkeypatch):
 
 
 @pytest.mark.parametrize("choice", [{"engine": "torch"}, {"device": "mps"}, {"device": "cuda:99"}])
-def test_without_torch_what_needs_it_says_what_to_install(trained, monkeypatch, choice):
+def test_without_torch_what_needs_it_says_what_to_install(copy, monkeypatch, choice):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(SettingsError, match="pip install torch"):
-        Translator.load(trained, **choice)
+        Translator.load(copy, **choice)
 
 
 def test_the_fast_engine_leaves_pytorch_its_cores(trained):
@@ -123,7 +124,7 @@ def test_training_builds_the_files_and_a_copy_needs_no_new_ones(copy, monkeypatc
 
 
 def test_the_files_follow_the_weights(copy):
-    model = load_model(ModelFolder.open(copy))
+    model = load_model(ModelFolder.read(copy))
     model.decoder_norm.weight.data *= -1
     (copy / WEIGHTS).write_bytes(serialize(model))
     assert Translator.load(copy).translate("비가 와요.").text != "It is raining."

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from hanyeong import SettingsError, Translator
 from hanyeong.store.folder import ModelFolder
+from hanyeong.store.record import Run
 from hanyeong.text.marks import MARK, SLOTS, TAGS
 from hanyeong.text.sentences import LINE_END
 from hanyeong.translation.results import Hypothesis
@@ -39,9 +40,9 @@ class Scripted:
 @pytest.fixture(scope="module")
 def scripted(trained):
     def make(script, direction="ko-en", **marks):
-        folder = ModelFolder.open(trained)
+        folder = ModelFolder.read(trained)
         settings = replace(folder.settings, max_length=120)
-        run = {"marks": {"slots": 1000} | marks}
+        run = Run(marks={"slots": 1000} | marks)
         folder = replace(folder, direction=direction, settings=settings, run=run)
         return Translator(folder, Scripted(folder.tokenizer("ko"), script))
 

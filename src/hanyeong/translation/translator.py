@@ -11,6 +11,7 @@ from hanyeong.errors import SettingsError
 from hanyeong.events import Listener, Notice, Progress, ignore
 from hanyeong.files import StrPath
 from hanyeong.store.folder import ModelFolder
+from hanyeong.store.opening import open_model
 from hanyeong.text.endings import LEVELS
 from hanyeong.text.literals import identifier_finder
 from hanyeong.text.tokenizer import EOS, UNK
@@ -22,7 +23,6 @@ from hanyeong.translation.options import DecodeKeywords, DecodeOptions
 from hanyeong.translation.results import Alternative, Translation
 from hanyeong.translation.sentences import Sentence, Splitter
 
-BEAM, BATCH_SIZE = DecodeOptions.beam, DecodeOptions.batch_size
 WIDER_BEAMS = (16, 64)
 ENOUGH_SLOTS, ENOUGH_TAGS = 200, 50  # training pairs, for a model to have learned what they mean
 MAX_GROWTH, SPARE_TOKENS = 3, 12  # an output is at most so many times its source, plus so many
@@ -41,14 +41,14 @@ class Translator:
     """A trained model, ready to use. Make one with `Translator.load`."""
 
     def __init__(self, folder: ModelFolder, engine: Engine) -> None:
-        seen = folder.run.get("marks", {})
+        seen = folder.run.marks
         self.path = folder.path
         self.direction: Direction = folder.direction
         self.engine: str = engine.name
         self.styles = tuple(level for level in LEVELS if seen.get(level, 0) >= ENOUGH_TAGS)
         self._source, self._target = folder.tokenizers()
         self._engine = engine
-        self._length_penalty: float = folder.run.get("length_penalty", 1.0)
+        self._length_penalty = folder.run.length_penalty
         self._splitter = Splitter(
             self._source,
             identifier_finder(self._source),
@@ -66,7 +66,7 @@ class Translator:
         device: str = "auto",
         progress: Listener = ignore,
     ) -> Self:
-        folder = ModelFolder.open(model, progress=progress)
+        folder = open_model(model, progress=progress)
         return cls(folder, load_engine(folder, engine, device, progress))
 
     @overload  # a str is also an iterable of str, and the first overload takes it

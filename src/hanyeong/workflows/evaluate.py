@@ -1,8 +1,8 @@
 """`hanyeong.evaluate`: translate a test set as `translate` would, and score the result."""
 
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
@@ -14,8 +14,9 @@ from hanyeong.evaluation.assessment import Assessment
 from hanyeong.evaluation.metrics import Comparison, Scores
 from hanyeong.evaluation.overlap import count_seen
 from hanyeong.events import Listener, Notice, ignore
-from hanyeong.files import StrPath, user_output
+from hanyeong.files import StrPath, check_output, user_output
 from hanyeong.store.folder import ModelFolder
+from hanyeong.store.opening import open_model
 from hanyeong.translation.engines import load_engine
 from hanyeong.translation.glossary import Glossary
 from hanyeong.translation.options import DecodeKeywords, DecodeOptions
@@ -45,24 +46,20 @@ def evaluate(
     `model`'s translations, a line for each pair. The options are those of `Translator.translate`.
     """
     decoding = DecodeOptions(n_best=1, **options)
-    folder = ModelFolder.open(model, progress=progress)
-    rival = None if against is None else ModelFolder.open(against, progress=progress)
+    folder = open_model(model, progress=progress)
+    rival = None if against is None else open_model(against, progress=progress)
     if rival and rival.direction != folder.direction:
         raise SettingsError(
             f"{model} translates {folder.direction} and {against} {rival.direction}. "
             "Give --against a model of the same direction."
         )
-    if output is not None:
-        glossary = decoding.glossary
-        terms = (
-            [] if glossary is None or isinstance(glossary, Mapping | Glossary) else locate(glossary)
-        )
-        _check_output(Path(output), [*locate(corpus), *terms, folder.path, (rival or folder).path])
-    pairs = list(
-        read_corpus(
-            corpus, ko=ko, en=en, where=where, encoding=encoding, clean=False, progress=progress
-        )
+    glossary = decoding.glossary
+    terms = [] if glossary is None or isinstance(glossary, Mapping | Glossary) else locate(glossary)
+    check_output(output, [*locate(corpus), *terms, folder.path, (rival or folder).path])
+    test_set = read_corpus(
+        corpus, ko=ko, en=en, where=where, encoding=encoding, clean=False, progress=progress
     )
+    pairs = list(test_set)
     sources, references = zip(*map(folder.oriented, pairs), strict=True)
 
     def assess(folder: ModelFolder, name: StrPath) -> Assessment:
@@ -74,8 +71,8 @@ def evaluate(
         translations = translator.translate_texts(list(sources), prepared, progress)
         return Assessment(translations, references, folder.languages[1], overlap=seen)
 
-    with ExitStack() as stack:  # the file is opened first, so that a bad place wastes no work
-        file = None if output is None else stack.enter_context(user_output(Path(output)))
+    # The file is opened first, so that a bad place wastes no work.
+    with nullcontext() if output is None else user_output(Path(output)) as file:
         ours = assess(folder, model)
         if file:
             file.writelines(f"{translation.text}\n".encode() for translation in ours.translations)
@@ -87,13 +84,3 @@ def evaluate(
     theirs = assess(rival, against)
     comparison = Comparison(os.fspath(against), theirs.scores, ours.p_values(theirs))
     return replace(ours.scores, against=comparison)
-
-
-def _check_output(path: Path, inputs: Sequence[Path | str]) -> None:
-    """Refuse a file that is being read, or that lies in a folder that is. A str is a URL."""
-    if not os.path.isfile(path):  # noqa: PTH113 (never raises)
-        return
-    for each in inputs:
-        if isinstance(each, Path) and any(map(each.samefile, [path, *path.resolve().parents])):
-            part = f"{path}, which is in " if each.is_dir() else ""
-            raise SettingsError(f"-o would replace {part}the input {each}. Write to another file.")

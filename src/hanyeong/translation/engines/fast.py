@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from hanyeong.events import Listener, ignore
-from hanyeong.store.cache import engine_files, open_engine
+from hanyeong.store.cache import engine_files
+from hanyeong.store.ctranslate2 import open_engine
 from hanyeong.store.folder import ModelFolder
 from hanyeong.text.tokenizer import PAD, SOS
 from hanyeong.translation.results import Hypothesis
