@@ -61,5 +61,5 @@ def _file(name: str) -> Path:
 def _glyphs() -> frozenset[int]:
     from matplotlib.font_manager import findfont, get_font
 
-    fonts = map(get_font, [_file(FAMILIES[0]), findfont(FAMILIES[1])])
+    fonts = get_font(_file(FAMILIES[0])), get_font(findfont(FAMILIES[1]))
     return frozenset(code for font in fonts for code in font.get_charmap())

@@ -77,7 +77,7 @@ class Service:
         texts = [request.q] if isinstance(request.q, str) else request.q
         other = OTHER[request.target]
         detected = [detect(text, other) for text in texts if request.source == "auto"]
-        sources = [found.language for found in detected] or [request.source] * len(texts)
+        sources = [d.language for d in detected] if detected else [request.source] * len(texts)
         results = [Translation(text, text, 0.0, warnings=(_UNCHANGED,)) for text in texts]
         if foreign := [i for i, source in enumerate(sources) if source == other]:
             model = self._model(other, request.target)
