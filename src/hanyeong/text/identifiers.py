@@ -1,3 +1,0 @@
-from hanyeong.text.literals import identifier_finder
-
-__all__ = ["identifier_finder"]
