@@ -11,7 +11,6 @@ from pathlib import Path
 from hanyeong.events import Listener, Progress
 from hanyeong.files import replacing, user_cache
 from hanyeong.store.ctranslate2 import convert
-from hanyeong.store.ctranslate2 import open_engine as open_engine  # the old place
 from hanyeong.store.folder import CACHE, WEIGHTS, ModelFolder
 
 _TASK = "Converting the model for CTranslate2"

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -60,22 +60,6 @@ class ModelFolder:
         folder.save()
         return folder
 
-    # The old forms. They go when their last caller has switched.
-    def __post_init__(self) -> None:
-        if isinstance(self.run, dict):
-            object.__setattr__(self, "run", Run.from_json(self.run))
-
-    @classmethod
-    def open(cls, location: Any, **options: Any) -> "ModelFolder":
-        from hanyeong.store.opening import open_model
-
-        return open_model(location, **options)
-
-    def updated(self, **run: Any) -> Self:
-        folder = replace(self, run=Run.from_json({**self.run, **run}))
-        folder.save()
-        return folder
-
     @classmethod
     def read(cls, path: Path) -> Self:
         if not (path / CONFIG).is_file():
@@ -96,6 +80,8 @@ class ModelFolder:
             raise ModelError(
                 f"{path / CONFIG} is damaged, or is not a hanyeong model's ({error!r})."
             ) from error
+
+    open = read  # the name that the tutorial uses
 
     def save(self) -> None:
         """Write config.json."""

@@ -66,19 +66,6 @@ class Run:
         optional = ("marks", "imported")
         return {key: value for key, value in asdict(self).items() if value or key not in optional}
 
-    # The old form, a dict. It goes when its last reader has switched.
-    def __getitem__(self, key: str) -> Any:
-        return self.to_json()[key]
-
-    def __contains__(self, key: str) -> bool:
-        return key in self.to_json()
-
-    def get(self, key: str, default: Any = None) -> Any:
-        return self.to_json().get(key, default)
-
-    def keys(self) -> Any:
-        return self.to_json().keys()
-
 
 _RECORDS = {"base": Base, "budget": Budget, "result": Result, "imported": Imported}
 _RECORDS |= {"before": StoredScores, "test": StoredScores}
