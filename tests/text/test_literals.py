@@ -15,7 +15,7 @@ from hanyeong.text.literals import find_literals, without_literals
         "«https://example.com/wiki/서울»에서, «https://example.com/2024년_봄/a»를",
         "«https://example.com/»에서 «https://example.com»(공식) '«example.co.kr»'로",
         "[여기](«https://example.com/{id}») <«https://example.com»>",
-        "«kim.a+b@mail.example.com»으로, «lee@example.org». @kim a@b",
+        "«kim.a+b@mail.example.com»으로, «lee@example.org». «@kim» a@b",
         "«😋» 또 «👍🏽👨‍👩‍👧» «🇰🇷» «1️⃣» «❤️» «©️» © ① → ㎡",
         "«`a. b`»와 «``a`b``», «`{x}`» ` alone",
         "«{0}» «{}» «{{ name }}» «${x}» «{n:.2f}» {a b}",

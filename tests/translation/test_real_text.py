@@ -88,7 +88,7 @@ def test_400_clauses_are_translated_in_parts_and_none_is_cut(scripted):
 
 @pytest.mark.parametrize(("tokens", "bound"), [(2, 18), (40, 132), (100, 240)])
 def test_a_model_that_never_ends_is_stopped_by_the_sources_length(scripted, tokens, bound):
-    translator = scripted(None)
+    translator = scripted(None, "en-ko")
     letter = translator._target.encode("q")[-1:]
     translator._engine.search = lambda _, limits, *__: [
         [Hypothesis(letter * limit, -1.0, ended=False)] for limit in limits
@@ -132,7 +132,7 @@ def test_literals_go_where_the_model_puts_their_stand_ins(scripted, slots, names
     ],
 )
 def test_identifiers_go_through_slots_too(scripted, source, given):
-    translator = scripted(lambda text: text)
+    translator = scripted(lambda text: text, "en-ko" if source.isascii() else "ko-en")
     assert translator.translate(source).text == source
     assert translator._engine.asked == [given.format(*SLOTS)]
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
+from hanyeong.text.icu import ARGUMENT
 from hanyeong.text.particles import is_particle, split_particle
 from hanyeong.text.scripts import EMOJI, HANGUL, PRIVATE_USE
 from hanyeong.text.tokenizer import Tokenizer
@@ -20,6 +21,35 @@ _ADDRESS = rf"""
     )*+
     (?P<tail>(?<![A-Za-z)]){_FOREIGN}++)?
 """
+_FOLDER = r"""(?:(?:바탕|내|새)\ )?[\w.$~-]++(?:\ [A-Z(][\w()]*+){0,3}+\\++"""  # Program Files\
+_PATH = rf"""
+    (?:[A-Z]:|%[A-Za-z_]++%|(?<!\S)\.\.?(?!\\[nrt]))\\++(?:{_FOLDER})*+ | (?<!\\)\\\\(?:{_FOLDER})++
+    | (?<![^\s("'“‘=])(?: (?:~|\.\.?)/ | /(?=[A-Za-z_.]\w|\w++/)
+        | (?=[\w.-]{{1,80}}+/[A-Za-z0-9_/-]{{1,200}}+\.[a-z]{{1,5}}(?![A-Za-z.]))[A-Za-z_.] )
+"""
+_PLACEHOLDER = r"""
+    \{\{\{[^{}\n]{1,200}+\}\}\} | \{\{[^{}\n]{1,200}+\}\}
+    | [$%\#]?\{(?:[\w.$\[\]-]{0,80}+(?:![rsa])?(?::[^{}\s]{0,40}+)?|\#|\ [$-][\w-]++\ )\}
+    | \{\ ?\w++,\ ?(?:number|date|time|spellout|ordinal|duration)\b[^{}\n]*+\} | '[{}]'
+    | \{%(?:(?!\{%|%\}).)*+%\} | <%(?:(?!<%|%>).)*+%> | \$t\([^()\n]++\)
+    | (?<!\d)%(?:
+        [A-Z_]{2,40}+% | \#@\w++@ | [1-9](?!\d|\$[a-z@]|\.\d) | % | -?[A-Za-z]
+        | (?:\d\d?\$|\(\w{1,80}\)|<\w{1,80}>)?[-+\#,]?\d{0,3}(?:\.\d\d?)?(?:ll?|z)?[sSdifuxXegcr@]
+      )(?![A-Za-z0-9])
+    | (?<![A-Za-z0-9])\$(?a:[A-Za-z_]\w*+)\$?
+    | (?<![^\s("'“‘\[]):(?a:[\w+-]++:(?:`[^`\n]++`)?|[A-Za-z_]\w++)  # :bulb: and :name
+    | \[(?=[A-Z_]*+\d|[A-Z]++_)[A-Z][A-Z0-9_]++\]  # [X15X]
+"""
+_FORMATTING = r"""
+    </?[a-z0-9][A-Za-z0-9:-]*+(?:=[^<>\s]++|(?:\ [a-z:-]++=(?:"[^"<>]*+"|'[^'<>]*+'))*+)\ ?/?>
+    | \[(?:[0-9A-Fa-f]{6}(?:[0-9A-Fa-f]{2})?|-|/[a-z]++|[biu]|(?:color|size|url)=[^\[\]\s]++)\]
+    | (?:\x1b|\\(?:e|033|x1b))\[[\d;]*+m | §[0-9a-fk-or](?!\d) | \|c[0-9A-Fa-f]{8} | \|r(?![a-z])
+    | \\[A-Za-z]\[\d++\] | (?:\\[nrt])++
+"""
+_MENTION = rf"""
+    (?<![\w@\#&])(?: \#[0-9A-Fa-f]{{6}}(?![A-Za-z0-9])
+      | (?:@:?|\#)(?a:[A-Za-z_]\w*+(?:[.-]\w++)*+) | [@\#]{_FOREIGN}\w*+ )
+"""
 _LITERAL = re.compile(
     rf"""
     ```(?:(?!```).)++``` | (?<!`)``(?!`)(?:(?!``).)++`` | (?<!`)`[^`\n]++`
@@ -29,18 +59,17 @@ _LITERAL = re.compile(
         (?<![A-Za-z0-9])
         (?: (?i:(?:https?|s?ftp|file|wss?|ssh|git)://(?=[\w/\[{{])|www\.(?=\w))
           | (?<![.@-])[a-z0-9-]{{1,63}}+(?:\.[a-z0-9-]{{1,63}}+){{0,4}}?{_DOMAINS}
+          | {_PATH}
         ){_ADDRESS})
-    | \{{\{{[^{{}}\n]{{1,80}}+\}}\}}
-    | [$%]?\{{[\w.$\[\]-]{{0,80}}+(?:![rsa])?(?::[^{{}}\s]{{0,40}}+)?\}}
-    | (?<!\d)%(?:
-        (?:\d\d?\$|\(\w{{1,80}}\))?[-+\#]?\d{{0,3}}(?:\.\d\d?)?(?:ll?|z)?[sSdifuxXegcr@] | [1-9] | %
-      )(?![A-Za-z0-9])
+    | {ARGUMENT} | {_PLACEHOLDER} | {_FORMATTING} | {_MENTION}
     | (?:{EMOJI})++
     | [{PRIVATE_USE}]
     """,
     re.VERBOSE,
 )
-_MAY_HAVE_LITERAL = re.compile(r"[`@{%.:\u20e3-\u2b55\ue000-\U0010ffff](?<![.:](?![\w/]))")
+_MAY_HAVE_LITERAL = re.compile(
+    r"[`@{}%.:$#<\[/\\|§\x1b\u20e3-\u2b55\ue000-\U0010ffff](?<![.:](?![\w/+-]))"
+)
 
 # Identifiers: names that are copied letter for letter, such as os.path, MAX_SIZE and Hettinger.
 _WORD = re.compile(r"(?<![\wÀ-ɏ.])[A-Za-z_]\w*+(?:[./-]\w++)*+(?![À-ɏ])(?:\(\))?", re.ASCII)
@@ -50,7 +79,7 @@ _RARE = 3  # subwords; a model often misspells a word of so many
 
 
 def find_literals(text: str) -> list[Span]:
-    """The spans of URLs, e-mail addresses, emoji, `code`, placeholders and private characters."""
+    """The spans of addresses, paths, `code`, placeholders, formatting codes, mentions and emoji."""
     if not _MAY_HAVE_LITERAL.search(text):
         return []
     return [

@@ -34,13 +34,10 @@ def check(source: str, translation: str, direction: str) -> list[Notice]:
     """The warnings for one sentence. If it is in the wrong language or copied, only that one."""
     language: Language = "ko" if direction == "ko-en" else "en"
     source, translation = without_literals(source), without_literals(translation)
-    if other := _other_language(source, language):
-        expected = LANGUAGE_NAMES[language]
-        message = f"The text looks like {other}, but this model translates from {expected}."
-        return [Notice("wrong-language", message, True, {"found": other, "expected": expected})]
+    if warnings := check_language(source, language):
+        return warnings
     if _is_copy(source, translation, language):
         return [Notice("copy", "The text came back untranslated.", warning=True)]
-    warnings = []
     if lost := _lost_numbers(source, translation, language):
         numbers, more = ", ".join(lost[:MAX_LISTED]), len(lost[MAX_LISTED:])
         listing = f"{numbers} and {more:,} more" if more else numbers
@@ -53,6 +50,23 @@ def check(source: str, translation: str, direction: str) -> list[Notice]:
         message = "The translation is far shorter than the text: part may be missing."
         warnings.append(Notice("too-short", message, True))
     return warnings
+
+
+def check_language(text: str, language: Language) -> list[Notice]:
+    """The warning for a text, without its literals, that is not in `language`."""
+    if not (other := _other_language(text, language)):
+        return []
+    expected = LANGUAGE_NAMES[language]
+    message = f"The text looks like {other}, but this model translates from {expected}."
+    return [Notice("wrong-language", message, True, {"found": other, "expected": expected})]
+
+
+def has_words(text: str, language: Language) -> bool:
+    """Whether there is anything to translate. A Korean sentence's Latin names are not English."""
+    if language == "ko":
+        return bool(HANGUL.search(text))
+    is_korean = _KOREAN_GRAMMAR.search(text) and _is_korean(text) and not _PROSE.search(text)
+    return bool(LATIN.search(text)) and not is_korean
 
 
 def _other_language(text: str, expected: Language) -> str | None:

@@ -2,19 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import NamedTuple
 
+from hanyeong.text.icu import replace_branches
 from hanyeong.text.literals import Finder, find_literals
 from hanyeong.text.marks import TAGS
-from hanyeong.text.scripts import EMOJI, HANGUL, LETTER, Language, language_of
-from hanyeong.text.sentences import LINE_END, split_sentences
+from hanyeong.text.scripts import LETTER, Language
+from hanyeong.text.sentences import split_sentences
+from hanyeong.text.structure import split_fields, split_labels, strip_marks
 from hanyeong.text.tokenizer import Tokenizer
+from hanyeong.translation.checks import has_words
 from hanyeong.translation.glossary import Glossary
 from hanyeong.translation.slots import HOLE, Template
 
-_EMOJI = re.compile(EMOJI)
 _CAPITALS = re.compile(r"[A-Z]+(?:['’][A-Z]+)?")
 _LONGEST_TOKEN = 64  # characters, at the very most: a longer text need not be encoded to be refused
 
@@ -27,6 +30,23 @@ class Sentence(NamedTuple):
     is_cut: bool  # it is one part of a sentence that was too long
 
 
+class Layout(NamedTuple):
+    """A text in pieces. An ICU argument is a literal of its sentence, and has texts of its own."""
+
+    pieces: list[Sentence | str]
+    branches: dict[str, "Layout"]
+
+    def sentences(self) -> Iterator[Sentence]:
+        yield from (piece for piece in self.pieces if isinstance(piece, Sentence))
+        for branch in self.branches.values():
+            yield from branch.sentences()
+
+    def join(self, translation: Callable[[Sentence], str]) -> str:
+        text = "".join(p if isinstance(p, str) else translation(p) for p in self.pieces)
+        joined = {branch: layout.join(translation) for branch, layout in self.branches.items()}
+        return _with_branches(text, lambda branch: joined.get(branch, branch)) if joined else text
+
+
 @dataclass(frozen=True)
 class Splitter:
     tokenizer: Tokenizer
@@ -37,26 +57,34 @@ class Splitter:
     glossary: Glossary | None = None
     style: str | None = None
 
-    def split(self, text: str) -> Iterator[Sentence | str]:
-        for line in LINE_END.split(text):
-            if not (self.glossary or LETTER.search(line)):
-                yield line
-                continue
-            pieces = split_sentences(unicodedata.normalize("NFC", line))
-            # Korean text quotes whole English sentences, which need no translating.
-            quoting = self.language == "ko" and len(pieces) > 1 and HANGUL.search(line)
-            for index, piece in enumerate(pieces):
-                if index % 2 or (quoting and language_of(piece) == "en"):
-                    yield piece
-                else:
-                    yield from self._sentence(piece)
+    def split(self, text: str) -> Layout:
+        branches = {}
+
+        def split_branch(branch: str) -> str:
+            branches[branch] = self.split(branch)
+            return branch
+
+        if self.glossary or LETTER.search(text):
+            text = unicodedata.normalize("NFC", text)
+        if "{" in text:
+            _with_branches(text, split_branch)
+        return Layout(list(self._pieces(text)), branches)
+
+    def _pieces(self, text: str) -> Iterator[Sentence | str]:
+        for field, border in _pairs(split_fields(text)):
+            for marks, words in _pairs(split_labels(field)):
+                yield marks
+                for sentence, gap in _pairs(split_sentences(words)):
+                    yield from self._sentence(sentence)
+                    yield gap
+            yield border
 
     def _sentence(self, text: str) -> Iterator[Sentence | str]:
-        before, words, after = _strip(text)
+        before, words, after = strip_marks(text)
         template = Template.of(words, self.glossary)
         if self.has_slots:
             template = template.hide_identifiers(self.find_identifiers)
-        if not LETTER.search(template.text):
+        if not has_words(template.text, self.language):
             has_terms = any(fill.kind == "term" for fill in template.fills)
             yield before + template.filled() + after if has_terms else text
             return
@@ -69,7 +97,7 @@ class Splitter:
             model_input = Template(self._sentence_case(part.text)).filled(stand_ins)
             model_input += TAGS[self.style] if self.style else ""
             sentence = Sentence(part, model_input, stand_ins, self.style, is_cut=len(parts) > 1)
-            yield sentence if LETTER.search(part.text) else part.filled()
+            yield sentence if has_words(part.text, self.language) else part.filled()
         yield after
 
     def _fits(self, text: str) -> bool:
@@ -96,13 +124,13 @@ class Splitter:
         return _CAPITALS.sub(lower, text)
 
 
-def _strip(text: str) -> tuple[str, str, str]:
-    """The spaces and emoji before a sentence, the sentence, and those after it."""
-    start, end = len(text) - len(text.lstrip()), len(text.rstrip())
-    spans = [] if text.isascii() else find_literals(text)
-    emoji = [(a, b) for a, b in spans if _EMOJI.match(text, a) and not text[a].isascii()]
-    if emoji and emoji[-1][1] == end:
-        end = len(text[: emoji[-1][0]].rstrip())
-    if emoji and emoji[0][0] == start and text[emoji[0][1] :][:1].isspace():
-        start = len(text) - len(text[emoji[0][1] :].lstrip())
-    return text[:start], text[start:end], text[max(start, end) :]
+def _pairs(pieces: list[str]) -> Iterator[tuple[str, str]]:
+    return zip_longest(pieces[::2], pieces[1::2], fillvalue="")
+
+
+def _with_branches(text: str, replace: Callable[[str], str]) -> str:
+    pieces, place = [], 0
+    for start, end in find_literals(text):
+        pieces += [text[place:start], replace_branches(text[start:end], replace)]
+        place = end
+    return "".join([*pieces, text[place:]])

@@ -13,15 +13,16 @@ from hanyeong.files import StrPath
 from hanyeong.store.folder import ModelFolder
 from hanyeong.store.opening import open_model
 from hanyeong.text.endings import LEVELS
-from hanyeong.text.literals import identifier_finder
+from hanyeong.text.literals import identifier_finder, without_literals
 from hanyeong.text.tokenizer import EOS, UNK
+from hanyeong.translation.checks import check_language
 from hanyeong.translation.choice import Choice, choose
 from hanyeong.translation.documents import TEXT_FORMATS, translate_document
 from hanyeong.translation.engines import Engine, load_engine, search_all
 from hanyeong.translation.glossary import Glossary
 from hanyeong.translation.options import DecodeKeywords, DecodeOptions
 from hanyeong.translation.results import Alternative, Translation
-from hanyeong.translation.sentences import Sentence, Splitter
+from hanyeong.translation.sentences import Layout, Sentence, Splitter
 
 WIDER_BEAMS = (16, 64)
 ENOUGH_SLOTS, ENOUGH_TAGS = 200, 50  # training pairs, for a model to have learned what they mean
@@ -118,8 +119,8 @@ class Translator:
         assert options.glossary is None or isinstance(options.glossary, Glossary)
         style = options.style if options.style in self.styles else None
         splitter = replace(self._splitter, glossary=options.glossary, style=style)
-        layouts = {text: list(splitter.split(text)) for text in dict.fromkeys(texts)}
-        sentences = [s for layout in layouts.values() for s in layout if isinstance(s, Sentence)]
+        layouts = {text: splitter.split(text) for text in dict.fromkeys(texts)}
+        sentences = [s for layout in layouts.values() for s in layout.sentences()]
         chosen = self._search(sentences, options, "Translating", progress)
         # A model that knows slots or tags usually does as asked further down a wider beam.
         for beam in WIDER_BEAMS:
@@ -129,7 +130,7 @@ class Translator:
                 failed = [sentence for sentence, choice in chosen.items() if not choice.as_asked]
                 found = self._search(failed, wider, f"Trying a beam of {beam}", progress)
                 chosen |= {s: choice for s, choice in found.items() if choice.as_asked}
-        results = {text: _join(text, layout, chosen) for text, layout in layouts.items()}
+        results = {text: self._join(text, layout, chosen) for text, layout in layouts.items()}
         return [results[text] for text in texts]
 
     def _search(
@@ -160,17 +161,18 @@ class Translator:
             progress(Progress(task, done, len(groups)))
         return chosen
 
+    def _join(self, text: str, layout: Layout, chosen: dict[Sentence, Choice]) -> Translation:
+        """The nth best translation of a text is made of the nth best of each of its sentences."""
+        choices = [chosen[sentence] for sentence in layout.sentences()]
 
-def _join(text: str, layout: list[Sentence | str], chosen: dict[Sentence, Choice]) -> Translation:
-    """The nth best translation of a text is made of the nth best of each of its sentences."""
-    pieces = [piece if isinstance(piece, str) else chosen[piece] for piece in layout]
-    choices = [piece for piece in pieces if isinstance(piece, Choice)]
-    best, *others = (
-        Alternative(
-            "".join(p if isinstance(p, str) else p.ranked[rank].text for p in pieces),
-            fmean(choice.ranked[rank].score for choice in choices) if choices else 0.0,
+        def nth_best(rank: int) -> Alternative:
+            score = fmean(choice.ranked[rank].score for choice in choices) if choices else 0.0
+            return Alternative(layout.join(lambda s: chosen[s].ranked[rank].text), score)
+
+        best, *others = map(nth_best, range(min((len(c.ranked) for c in choices), default=1)))
+        warnings = [warning for choice in choices for warning in choice.warnings]
+        if not choices and best.text == text:
+            warnings = check_language(without_literals(text), self._splitter.language)
+        return Translation(
+            text, best.text, best.score, tuple(others), tuple(dict.fromkeys(warnings))
         )
-        for rank in range(min((len(choice.ranked) for choice in choices), default=1))
-    )
-    warnings = dict.fromkeys(warning for choice in choices for warning in choice.warnings)
-    return Translation(text, best.text, best.score, tuple(others), tuple(warnings))
