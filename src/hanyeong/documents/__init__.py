@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hanyeong.documents import delimited, html, markdown, plain, subtitles, workbook
+from hanyeong.documents.localization import android, json, po, properties, xliff, yaml
 from hanyeong.documents.protocol import Input, Section
 from hanyeong.errors import CorpusError
 
@@ -26,6 +27,12 @@ FORMATS = {
     "html": Format(html.read, (".html", ".htm", ".xhtml")),
     "srt": Format(subtitles.read_srt, (".srt",)),
     "vtt": Format(subtitles.read_vtt, (".vtt",)),
+    "po": Format(po.read, (".po", ".pot")),
+    "xliff": Format(xliff.read, (".xlf", ".xliff")),
+    "json": Format(json.read, (".json", ".arb")),
+    "yaml": Format(yaml.read, (".yml", ".yaml")),
+    "properties": Format(properties.read, (".properties",)),
+    "android": Format(android.read, (".xml",)),
     "csv": Format(delimited.read, (".csv",), is_table=True),
     "tsv": Format(delimited.read, (".tsv",), is_table=True),
     "xlsx": Format(workbook.read, (".xlsx",), is_table=True),
@@ -33,8 +40,8 @@ FORMATS = {
 }
 # Corpora end in anything (.ko, .src, .tok), so it is the other kinds of file that are listed.
 _NOT_PLAIN_TEXT = (
-    "json jsonl ndjson json5 jsonc arb ipynb yml yaml toml ini cfg conf env properties xml plist "
-    "po pot mo xlf xliff sdlxliff mqxliff tmx tbx resx strings stringsdict xcstrings ftl rc "
+    "jsonl ndjson json5 jsonc ipynb toml ini cfg conf env plist "
+    "mo sdlxliff mqxliff tmx tbx resx strings stringsdict xcstrings ftl rc "
     "rst adoc asciidoc tex org mdx rmd qmd textile wiki dita rtf eml mht mhtml svg "
     "smi sami ass ssa sub sbv ttml dfxp lrc "
     "py js jsx ts tsx vue svelte php jsp java kt swift c cpp h go rs rb sh sql css "
