@@ -19,6 +19,7 @@ class Format(NamedTuple):
     read: Callable[[Input], Iterator[Section]]  # imports its library only when it is called
     suffixes: tuple[str, ...]
     is_table: bool = False
+    is_binary: bool = False  # so it cannot be given as a string, or be written to a terminal
 
 
 FORMATS = {
