@@ -174,7 +174,7 @@ def test_karaoke_timestamps_stay_in_order():
         return [Translation(text, text[::-1], 0.0) for text in texts]
 
     result = translate_document(f"{VTT}a <00:01.2>b <00:01.5>c", "vtt", reverse)
-    assert result.text == f"{VTT}c<00:01.2> b<00:01.5> a"
+    assert result.text == f"{VTT}c <00:01.2>b <00:01.5>a"
 
 
 def test_one_call_gives_the_mean_score_and_the_warnings_of_whole_segments():

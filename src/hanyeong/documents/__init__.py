@@ -25,6 +25,7 @@ class Format(NamedTuple):
 FORMATS = {
     "text": Format(plain.read, (".txt",)),
     "markdown": Format(markdown.read, (".md", ".markdown")),
+    "mdx": Format(markdown.read, (".mdx",)),
     "html": Format(html.read, (".html", ".htm", ".xhtml")),
     "srt": Format(subtitles.read_srt, (".srt",)),
     "vtt": Format(subtitles.read_vtt, (".vtt",)),
@@ -34,6 +35,8 @@ FORMATS = {
     "yaml": Format(yaml.read, (".yml", ".yaml")),
     "properties": Format(properties.read, (".properties",)),
     "android": Format(android.read, (".xml",)),
+    "smi": Format(subtitles.read_smi, (".smi", ".sami")),
+    "ass": Format(subtitles.read_ass, (".ass", ".ssa")),
     "csv": Format(delimited.read, (".csv",), is_table=True),
     "tsv": Format(delimited.read, (".tsv",), is_table=True),
     "xlsx": Format(workbook.read, (".xlsx",), is_table=True),
@@ -43,8 +46,8 @@ FORMATS = {
 _NOT_PLAIN_TEXT = (
     "jsonl ndjson json5 jsonc ipynb toml ini cfg conf env plist "
     "mo sdlxliff mqxliff tmx tbx resx strings stringsdict xcstrings ftl rc "
-    "rst adoc asciidoc tex org mdx rmd qmd textile wiki dita rtf eml mht mhtml svg "
-    "smi sami ass ssa sub sbv ttml dfxp lrc "
+    "rst adoc asciidoc tex org rmd qmd textile wiki dita rtf eml mht mhtml svg "
+    "sub sbv ttml dfxp lrc "
     "py js jsx ts tsx vue svelte php jsp java kt swift c cpp h go rs rb sh sql css "
     "doc docx hwp hwpx odt ods odp pdf ppt pptx xls xlsb epub parquet "
     "zip gz tgz bz2 xz zst tar 7z rar png jpg jpeg gif webp mp3 mp4 wav exe bin"

@@ -1,15 +1,27 @@
-"""HTML, whole or a fragment. Tags are copied from the source, never written again from a tree."""
+"""HTML, whole or a fragment. Tags are copied from the source, never written again from a tree.
+
+Python's own parser does not serve: it knows neither templates nor JSX, and takes quadratic time
+on tags that are never closed.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from html import escape, unescape
-from html.parser import HTMLParser
-from itertools import pairwise
-from typing import NamedTuple
 
-from hanyeong.documents.markup import Chunk, Inline, Kind, Source, Token, gather, section
+from hanyeong.documents import front_matter
+from hanyeong.documents.markup import (
+    Chunk,
+    Inline,
+    Kind,
+    Source,
+    Token,
+    alone_on_line,
+    gather,
+    section,
+)
 from hanyeong.documents.protocol import Input, Section
 
 
@@ -38,76 +50,87 @@ _ENDED_BY = {
     **dict.fromkeys(["dt", "dd"], _names("dt dd")),
     **dict.fromkeys(["td", "th"], _names("td th tr tbody tfoot")),
 }
-_SHOWN = _names("alt title placeholder aria-label")
-_ATTRIBUTE = re.compile(r"""([^\s/>=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+)))?""")
+_SHOWN = _names("alt title placeholder aria-label label")
+_BUTTONS = _names("button submit reset")  # the types of <input> that show their value
 _CHARSET = re.compile(r"""(\b(?:charset|encoding)\s*=\s*["']?\s*+)(?!utf-?8\b)[\w:.-]+""", re.I)
 
 
+def enclosed(opening: str, closing: str) -> str:
+    """A pattern that gives up at the next `opening`, so that unclosed ones take linear time."""
+    return rf"{opening}(?:(?!{opening}|{closing})[\s\S])*+{closing}"
+
+
+def _braces(depth: int) -> str:
+    return rf"\{{(?:[^{{}}]++|{_braces(depth - 1)})*+\}}" if depth else "(?!)"
+
+
+EXPRESSION = _braces(12)  # of JavaScript, in JSX
+TEMPLATE = "|".join(
+    enclosed(*ends)
+    for ends in [(r"\{\{", r"\}\}\}?"), (r"\{%", r"%\}"), (r"\{# ", r"#\}"), ("<%", "%>")]
+)
+# A template tag that is no word of a sentence: a comment, a condition, a loop, or one of a pair.
+_STATEMENT = re.compile(
+    r"\{#|<%(?![=-])|\{\{[<%]?\s*[#/]|\{\{[<%][^{]*+\{\{[<%]\s*/"
+    r"|\{[{%]-?\s*(?:if(?:version)?|el(?:se|s?if)|for|unless|case|when|block|end[a-z]*)\b"
+)
+
+
+def template_kind(text: str, start: int) -> Kind:
+    return "break" if _STATEMENT.match(text, start) else "placeholder"
+
+
+def tag_pattern(code: str) -> str:
+    """A tag without its last >, in which `code` may stand anywhere."""
+    value = "|".join(rf"=\s*+{quote}(?:{TEMPLATE}|[^{quote}])*+{quote}" for quote in "\"'")
+    return rf"</?[A-Za-z](?:{value}|{code}|[^>])*+"
+
+
+_COMMENT = r"<!--(?:-?>|.*?(?:-->|\Z))|<\?(?:php|=).*?(?:\?>|\Z)|<[!?][^>]*+>?"
+_NAME = re.compile(r"</?([^\s/>{]*)")
+_VALUE = rf"""(?:\s*+=\s*+(?:"((?:{TEMPLATE}|[^"])*+)"|'((?:{TEMPLATE}|[^'])*+)'|([^\s>{{]+)))?"""
+
+
+@cache
+def _patterns(is_jsx: bool) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
+    """For any markup, for an attribute, and for the code in an attribute's value."""
+    code = EXPRESSION if is_jsx else TEMPLATE
+    tag = tag_pattern(code) + ("|</?(?=>)" if is_jsx else "")
+    return (
+        re.compile(rf"(?P<code>{code})|(?P<comment>{_COMMENT})|(?:{tag})(?P<tag>>)?", re.DOTALL),
+        re.compile(rf"{code}|([^\s/>={{]+){_VALUE}"),
+        re.compile(TEMPLATE),
+    )
+
+
 def read(file: Input) -> Iterator[Section]:
-    text = file.read_text()
-    yield section(gather(Elements().inlines(Source(text), 0, len(text)), write_html))
+    source = Source(file.read_text())
+    start = front_matter.length(source.text)
+    inlines = alone_on_line(Elements().inlines(source, start, len(source.text)), is_block)
+    yield section([source.raw(0, start), *gather(inlines, write_html)])
+
+
+def is_block(inline: Inline) -> bool:
+    """Whether this is an image, a comment or a template tag. Code and the like have no `tag`."""
+    return inline.kind == "marker" or (inline.kind == "placeholder" and bool(inline.tag))
 
 
 def write_html(tokens: list[Token], _: str) -> str:
     return "".join(
-        escape(text, quote=False) if kind == "text" else text for kind, text, _ in tokens
+        _escape(text, quote=False) if kind == "text" else text for kind, text, _ in tokens
     )
 
 
-class _Event(NamedTuple):
-    start: int
-    kind: str
-    tag: str = ""
-    attributes: tuple[tuple[str, str | None], ...] = ()
-
-
-class _Parser(HTMLParser):
-    """Notes where each thing starts. It ends where the next starts, so that no byte is lost."""
-
-    def __init__(self, text: str) -> None:
-        super().__init__()
-        self._lines = [0, *(match.end() for match in re.finditer("\n", text))]
-        self.events = [_Event(0, "other")]
-        self.feed(text)
-        self.close()
-        self.events.append(_Event(len(text), "other"))
-
-    def _note(self, kind: str, tag: str = "", *attributes: tuple[str, str | None]) -> None:
-        line, column = self.getpos()
-        self.events.append(_Event(self._lines[line - 1] + column, kind, tag, attributes))
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._note("empty" if tag in _VOID else "start", tag, *attrs)
-
-    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._note("empty", tag, *attrs)
-
-    def handle_endtag(self, tag: str) -> None:
-        self._note("end", tag)
-
-    def handle_data(self, data: str) -> None:
-        if self.events[-1].kind != "text":
-            self._note("text")
-
-    def handle_comment(self, data: str) -> None:
-        self._note("other")
-
-    def handle_decl(self, decl: str) -> None:
-        self._note("other")
-
-    def handle_pi(self, data: str) -> None:
-        self._note("other", data[:4])
-
-    def parse_html_declaration(self, i: int) -> int:
-        if self.rawdata.startswith("<![", i):  # browsers see a comment; some Pythons raise
-            return self.parse_bogus_comment(i)
-        return super().parse_html_declaration(i)
+def _escape(text: str, quote: bool) -> str:
+    return re.sub(r"\{(?=[{%#]|\Z)", "&#123;", escape(text, quote))  # or a template tag may start
 
 
 class Elements:
     """Reads tags, and keeps track of whether the text at this point is to be translated."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_jsx: bool = False) -> None:
+        self._is_jsx = is_jsx
+        self._markup, self._attribute, self._template = _patterns(is_jsx)
         self._open: list[tuple[str, bool]] = []  # each tag, and whether its text is translated
         self._counts: Counter[str] = Counter()
 
@@ -116,41 +139,84 @@ class Elements:
         return self._open[-1][1] if self._open else True
 
     def inlines(self, source: Source, start: int, end: int) -> Iterator[Inline]:
-        for event, following in pairwise(_Parser(source.text[start:end]).events):
-            first, last = start + event.start, start + following.start
-            if first == last:
+        position = start
+        while match := self._markup.search(source.text, position, end):
+            position = match.end()
+            if not match.lastgroup:  # a tag that never ends is text
                 continue
-            if event.kind == "text" and self.translating:
-                yield from source.words(first, last, unescape)
-            elif event.kind == "text":
-                yield source.inline("placeholder", first, last)
-            elif event.kind == "end":
-                while self._counts[event.tag] and self._close() != event.tag:
-                    pass
-                kind: Kind = "border" if event.tag in _BLOCKS else "close"
-                yield source.inline(kind, first, last, event.tag)
-            elif event.tag == "xml " or _declares_charset(event):
-                yield Inline("border", [_CHARSET.sub(r"\1utf-8", source.raw(first, last))])
-            elif event.kind == "other":
-                yield source.inline("marker", first, last)
-            else:
-                yield self._start(event, source, first, last)
+            yield from self._text(source, start, match.start())
+            yield (inline := self._read(source, match))
+            start = position
+            if inline.tag in ("script", "style") and self._counts[inline.tag]:  # they hold no tags
+                closing = re.compile(rf"</{inline.tag}\b", re.I).search(source.text, start, end)
+                position = closing.start() if closing else end
+        yield from self._text(source, start, end)
 
-    def _start(self, event: _Event, source: Source, start: int, end: int) -> Inline:
-        tag, attributes = event.tag, dict(event.attributes)
+    def _text(self, source: Source, start: int, end: int) -> Iterator[Inline]:
+        if self.translating:
+            yield from source.words(start, end, unescape)
+        elif start < end:
+            yield source.inline("placeholder", start, end)
+
+    def _read(self, source: Source, match: re.Match[str]) -> Inline:
+        start, end = match.span()
+        if match[0].startswith("<?xml "):
+            return _in_utf8(source.raw(start, end))
+        if match["comment"]:
+            return source.inline("marker", start, end)
+        if match["code"]:
+            kind = template_kind(source.text, start) if self.translating else "placeholder"
+            return source.inline(kind, start, end, "template")
+        name = _NAME.match(source.text, start)
+        assert name
+        tag = name[1] if self._is_jsx else name[1].lower()  # in JSX, <Link> is not <link>
+        if not match[0].startswith("</"):
+            found = self._attribute.finditer(source.text, name.end(), end)
+            return self._start(source, start, end, tag, [each for each in found if each[1]])
+        while self._counts[tag] and self._close() != tag:
+            pass
+        kind = "break" if tag == "br" else "close"  # browsers read </br> as <br>
+        return source.inline("border" if tag in _BLOCKS else kind, start, end, tag)
+
+    def _start(
+        self, source: Source, start: int, end: int, tag: str, attributes: list[re.Match[str]]
+    ) -> Inline:
+        values = {
+            each[1].lower(): (each[2] or each[3] or each[4] or "").lower() for each in attributes
+        }
+        if tag == "meta" and ("charset" in values or values.get("http-equiv") == "content-type"):
+            return _in_utf8(source.raw(start, end))
         while self._open and tag in _ENDED_BY.get(self._open[-1][0], ()):
             self._close()
-        asked = (attributes.get("translate") or "").lower()
-        refused = asked == "no" or "notranslate" in (attributes.get("class") or "").split()
+        asked = values.get("translate")
+        refused = asked == "no" or "notranslate" in values.get("class", "").split()
         wanted = not refused and (self.translating or asked == "yes")
         kind: Kind = "open"
-        if event.kind == "start":
+        ends_in_value = bool(attributes) and attributes[-1].end() == end - 1  # <a href=/x/>
+        if tag in _VOID or (source.text[end - 2] == "/" and not ends_in_value):
+            kind = "break" if tag == "br" else "marker" if tag == "wbr" else "placeholder"
+        else:
             self._open.append((tag, wanted and tag not in _VERBATIM))
             self._counts[tag] += 1
-        else:
-            kind = "break" if tag == "br" else "marker" if tag == "wbr" else "placeholder"
+        is_button = tag == "input" and values.get("type") in _BUTTONS
+        shown = _SHOWN | {"value"} if is_button else _SHOWN
+        raw: list[Chunk] = []
+        done = start
+        for each in attributes:
+            if wanted and each[1].lower() in shown and (group := each.lastindex or 1) > 1:
+                write = _write_unquoted if group == 4 else _write_value
+                raw.append(source.raw(done, each.start(group)))
+                raw += gather(self._value(source, *each.span(group)), write)
+                done = each.end(group)
         inline = source.inline("border" if tag in _BLOCKS else kind, start, end, tag)
-        return replace(inline, raw=list(_tag(source, start, end))) if wanted else inline
+        return replace(inline, raw=[*raw, source.raw(done, end)])
+
+    def _value(self, source: Source, start: int, end: int) -> Iterator[Inline]:
+        for match in self._template.finditer(source.text, start, end):
+            yield from source.words(start, match.start(), unescape)
+            yield source.inline(template_kind(source.text, match.start()), *match.span())
+            start = match.end()
+        yield from source.words(start, end, unescape)
 
     def _close(self) -> str:
         tag, _ = self._open.pop()
@@ -158,25 +224,15 @@ class Elements:
         return tag
 
 
-def _declares_charset(event: _Event) -> bool:
-    return event.tag == "meta" and not {"charset", "http-equiv"}.isdisjoint(
-        name for name, value in event.attributes if (value or "").lower() != "refresh"
-    )
-
-
-def _tag(source: Source, start: int, end: int) -> Iterator[Chunk]:
-    """A start tag, with a paragraph for each attribute that people read."""
-    for match in _ATTRIBUTE.finditer(source.text, start, end):
-        if match[1].lower() in _SHOWN and (group := match.lastindex or 1) > 1:
-            yield source.raw(start, match.start(group))
-            write = _write_unquoted if group == 4 else _write_value
-            yield from gather(source.words(*match.span(group), unescape), write)
-            start = match.end(group)
-    yield source.raw(start, end)
+def _in_utf8(declaration: str) -> Inline:
+    return Inline("border", [_CHARSET.sub(r"\1utf-8", declaration)])
 
 
 def _write_value(tokens: list[Token], _: str) -> str:
-    return escape(tokens[0].text).replace("|", "&#124;")  # the tag may be in a Markdown table
+    return "".join(
+        _escape(text, quote=True).replace("|", "&#124;") if kind == "text" else text  # for tables
+        for kind, text, _ in tokens
+    )
 
 
 def _write_unquoted(tokens: list[Token], _: str) -> str:

@@ -8,6 +8,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, groupby
 from typing import Literal, NamedTuple
 
@@ -24,13 +25,14 @@ Kind = Literal[
     "open",
     "close",
     "placeholder",  # a word of the sentence that stays as it is, such as code
-    "break",  # a placeholder that also separates words, such as <br>
+    "space",  # a placeholder that also separates words, such as <b> </b>
     "marker",  # a placeholder that is not a word, such as a comment; markers keep their order
-    "border",  # no sentence runs across it
+    "break",  # no sentence runs across it, but a pair of tags may: <br>, a tab
+    "border",  # nothing runs across it
 ]
 _MAX_DEPTH = 24  # each level's phrase is translated again, so deeper tags are not paired
 _PRIVATE_USE = (range(0xE000, 0xF900), range(0xF0000, 0xFFFFE), range(0x100000, 0x10FFFE))
-_ENTITY = re.compile(r"(&#?\w+;)")
+_ENTITY_OR_TAB = re.compile(r"&#?\w+;|(?P<tab>(?<=\S) *+\t[ \t]*+(?![\r\n]))")
 _EMPTY = Notice("untranslated", "The translation was empty, so the source was kept.", True)
 
 
@@ -99,10 +101,20 @@ class Source:
 
     def words(self, start: int, end: int, decode: Callable[[str], str] = str) -> Iterator[Inline]:
         """The space at each end is an inline of its own, so that it can stay out of a paragraph."""
-        for run in _ENTITY.split(self.text[start:end]):
-            for text in filter(None, run.partition(run.strip()) if run.strip() else [run]):
-                yield self.inline("text", start, start + len(text), text=decode(text))
-                start += len(text)
+        for match in _ENTITY_OR_TAB.finditer(self.text, start, end):
+            yield from self._run(start, match.start(), decode)
+            if match["tab"]:
+                yield self.inline("break", *match.span())
+            else:
+                yield from self._run(*match.span(), decode)
+            start = match.end()
+        yield from self._run(start, end, decode)
+
+    def _run(self, start: int, end: int, decode: Callable[[str], str]) -> Iterator[Inline]:
+        run = self.text[start:end]
+        for text in filter(None, run.partition(run.strip()) if run.strip() else [run]):
+            yield self.inline("text", start, start + len(text), text=decode(text))
+            start += len(text)
 
 
 def section(chunks: Iterable[Chunk]) -> Section:
@@ -122,7 +134,29 @@ def gather(inlines: Iterable[Inline], write: Write) -> Iterator[Chunk]:
     """The paragraphs among `inlines`, and everything between them as it was."""
     for is_border, run in groupby(inlines, lambda inline: inline.kind == "border"):
         found = list(run)
-        yield from _raw(found) if is_border else _trim(_pair_tags(found), write)
+        yield from _raw(found) if is_border else _lines(_pair_tags(found), write)
+
+
+def alone_on_line(inlines: Iterable[Inline], is_block: Callable[[Inline], bool]) -> list[Inline]:
+    """Make a break of each tag or image that `is_block`, if its line holds no word."""
+    found: list[Inline] = []
+    start, has_word = 0, False  # of the line
+    for inline in chain(inlines, [Inline("border", [])]):
+        found.append(inline)
+        is_text = bool(inline.text.strip())
+        has_word |= is_text or (inline.kind == "placeholder" and not is_block(inline))
+        if inline.kind == "border" or inline.tag == "hardbreak" or LINE_END.search(inline.text):
+            for index in range(start, len(found)):
+                if not has_word and found[index].kind != "border" and is_block(found[index]):
+                    found[index] = replace(found[index], kind="break")
+            start, has_word = len(found), is_text
+    return found
+
+
+def merge(parts: Iterable[Paragraph | Inline], write: Write) -> Paragraph:
+    """One paragraph of several, and of the text between them."""
+    nodes = (part.nodes if isinstance(part, Paragraph) else [part] for part in parts)
+    return _paragraph(list(chain.from_iterable(nodes)), write)
 
 
 def _pair_tags(inlines: Iterable[Inline]) -> list[_Node]:
@@ -150,11 +184,43 @@ def _collapse(span: _Span) -> _Node:
     if any(inline.text.strip() for inline in inlines):
         return span
     kinds = {inline.kind for inline in inlines}
-    kind: Kind = "placeholder"
-    if kind not in kinds:
-        kind = "break" if kinds & {"text", "break"} else "marker"
+    kind: Kind = "space" if kinds & {"text", "space"} else "marker"
+    if kinds & {"break", "placeholder"}:
+        kind = "break" if "break" in kinds else "placeholder"
     moved = [chunk for inline in inlines for chunk in inline.moved or inline.raw]
     return Inline(kind, list(_raw(inlines)), span.open.place, moved=moved)
+
+
+def _lines(nodes: list[_Node], write: Write) -> Iterator[Chunk]:
+    """The paragraphs between the breaks. A pair of tags around a break stays where it is, too."""
+    line: list[_Node] = []
+    before = "break"
+    for node in chain(_unpair(nodes), [Inline("break", [])]):
+        if isinstance(node, _Span) or node.kind not in ("break", "open", "close"):
+            line.append(node)
+            continue
+        leading = before == "close" and bool(line) and not _is_margin(line[0])
+        trailing = node.kind == "open" and bool(line) and not _is_margin(line[-1])
+        yield from _trim(line, partial(_spaced, write, leading, trailing))
+        yield from node.raw
+        line, before = [], node.kind
+
+
+def _unpair(nodes: list[_Node]) -> Iterator[_Node]:
+    for node in nodes:
+        if isinstance(node, _Span) and any(each.kind == "break" for each in _flat([node])):
+            yield from chain([node.open], _unpair(node.inside), [node.close])
+        else:
+            yield node
+
+
+def _spaced(write: Write, leading: bool, trailing: bool, tokens: list[Token], source: str) -> str:
+    """Text that touched such a tag is translated apart from it, and so needs a space."""
+    if leading and tokens[0].kind == "text" and tokens[0].text[0].isalnum():
+        tokens[0] = Token("text", f" {tokens[0].text}")
+    if trailing and tokens[-1].kind == "text":
+        tokens[-1] = Token("text", f"{tokens[-1].text} ")
+    return write(tokens, source)
 
 
 def _trim(nodes: list[_Node], write: Write) -> Iterator[Chunk]:
@@ -206,7 +272,7 @@ def _paragraph(nodes: list[_Node], write: Write) -> Paragraph:
             if not (shown := next(unused, "")):
                 raise CorpusError(f"{paragraph.place} starts too long a paragraph. Divide it.")
             paragraph.placeholders[shown] = node
-        for char in f" {shown} " if node.kind == "break" else shown:
+        for char in f" {shown} " if node.kind == "space" else shown:
             if not char.isspace():
                 text.append(char)
             elif text and text[-1] != " ":
@@ -310,9 +376,9 @@ def _tokens(
             characters.append(item)
             continue
         inline = next(markers) if item.kind == "marker" else item
-        # The model saw a space on each side of a break.
-        text = "".join(characters).rstrip(" " if inline.kind == "break" else "")
-        text = text.lstrip(" " if tokens and tokens[-1].kind == "break" else "")
+        # The model saw a space on each side of this kind.
+        text = "".join(characters).rstrip(" " if inline.kind == "space" else "")
+        text = text.lstrip(" " if tokens and tokens[-1].kind == "space" else "")
         markup = join(inline.moved or inline.raw, translations)
         tokens += [Token("text", text), Token(inline.kind, markup, inline.tag)]
         characters.clear()

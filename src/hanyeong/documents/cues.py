@@ -1,0 +1,228 @@
+"""The text of subtitles: a sentence is translated whole, and dealt out to its cues and lines.
+
+First each cue is cut into pieces, at line breaks, at the ends of sentences, and at tags that are
+not a pair around some words. Then the pieces of one sentence are joined. What stood between them
+never reaches the model, and is written back between the words of the translation.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import accumulate, groupby, pairwise
+from typing import NamedTuple
+
+from hanyeong.documents.markup import Chunk, Inline, Kind, Paragraph, Source, Token, gather, merge
+from hanyeong.text.endings import speech_level
+from hanyeong.text.scripts import is_syllable
+from hanyeong.text.sentences import split_sentences
+
+MAX_PAUSE = 1.5  # seconds between two cues of one sentence
+MAX_CUES = 8  # of one sentence; more means that the file does not mark where sentences end
+
+_SPEAKER = r"(?:[-–—](?!\d)|>>|&gt;&gt;)"
+_PAIRED = re.compile(r"<(/?)([a-z]+)|\{\\(?:([bius])([01])|1?(c)(?:&H\w+&?)?)\}", re.IGNORECASE)
+_OTHER_VOICE = re.compile(r"\t|</?(?:v|rt|rp)\b", re.IGNORECASE)
+_ENDS = re.compile(r"[.!?…。！？~♪)\]][\"'”’」』]*\Z")
+# Korean subtitles seldom have full stops, so they go on only after a particle or a connective.
+_GOES_ON = re.compile(
+    r"(?:[,은는이가을를에의와과도만로고며면서게던때]"
+    r"|[는은인한]데|니까|다가|[위대통]해|부터|까지|처럼|보다|한테)\Z"
+)
+_SPACE = re.compile(rf" (?!{_SPEAKER}|\d+\Z)")  # no line may pass for a speaker's, or a number
+_COMMA_BONUS = 6  # characters by which a cut may miss its place, to come after punctuation
+
+
+class Cue(NamedTuple):
+    start: int  # of its text, in the file
+    end: int
+    shown: float  # seconds
+    hidden: float
+    track: str = ""  # its language, style or speaker
+
+
+@dataclass(frozen=True)
+class Syntax:
+    tag: str  # a pattern, as is the next
+    line_break: str
+    decode: Callable[[str], str]
+    encode: Callable[[str], str]
+
+    @cached_property
+    def markup(self) -> re.Pattern[str]:
+        return re.compile(f"(?P<line_break>{self.line_break})|{self.tag}", re.I | re.S)
+
+    def without_line_breaks(self, text: str) -> str:
+        return self.markup.sub(lambda match: "" if match["line_break"] else match[0], text)
+
+
+class _Piece(NamedTuple):
+    paragraph: Paragraph
+    cue: Cue
+    before: str  # all of the file since the last piece
+    inside: str  # the part of that which is in cues
+    style: list[str]  # the tags at the start of its cue
+
+
+def cue_chunks(source: Source, cues: list[Cue], syntax: Syntax) -> Iterator[Chunk]:
+    pieces: list[_Piece] = []
+    before: list[str] = []
+    inside: list[str] = []
+    done = 0
+    for cue in cues:
+        before.append(source.raw(done, cue.start))
+        style, done = None, cue.end
+        head = len(inside)
+        for chunk in gather(_inlines(source, cue, syntax), lambda tokens, _: ""):
+            if isinstance(chunk, str):
+                before.append(chunk)
+                inside.append(chunk)
+                continue
+            if style is None:
+                style = [tag[0] for tag in syntax.markup.finditer("".join(inside[head:]))]
+            pieces.append(_Piece(chunk, cue, "".join(before), "".join(inside), style))
+            before, inside = [], []
+    for sentence in _sentences(pieces, syntax):
+        parts: list[Paragraph | Inline] = [sentence[0].paragraph]
+        for last, piece in pairwise(sentence):
+            space = " " if _is_apart(last, piece, syntax) else ""
+            parts += [Inline("text", [piece.before], text=space), piece.paragraph]
+        yield sentence[0].before
+        yield merge(parts, partial(_write, syntax, sentence))
+    yield from [*before, source.text[done:]]
+
+
+def _inlines(source: Source, cue: Cue, syntax: Syntax) -> Iterator[Inline]:
+    start, starts_line, colours = cue.start, True, 0
+    for match in [*syntax.markup.finditer(source.text, cue.start, cue.end), None]:
+        text = source.text[start : match.start() if match else cue.end]
+        if starts_line and (dash := re.match(rf"\s*{_SPEAKER}", text)):
+            yield source.inline("break", start, start := start + dash.end())
+            text = text[dash.end() :]
+        for index, part in enumerate(split_sentences(text)):
+            if index % 2:
+                yield source.inline("break", start, start + len(part))
+            else:
+                yield from source.words(start, start + len(part), syntax.decode)
+            start += len(part)
+        if not match:
+            return
+        starts_line = bool(match["line_break"]) or (starts_line and not text.strip())
+        kind: Kind = "break"
+        tag = _PAIRED.match(match[0])
+        if tag and not match["line_break"] and not _OTHER_VOICE.match(match[0]):
+            colours += bool(tag[5])  # ASS sets a colour, and then sets it back
+            kind = "close" if tag[1] or tag[4] == "0" or (tag[5] and colours % 2 == 0) else "open"
+        name = (tag[2] or tag[3] or tag[5]).lower() if tag else ""
+        yield source.inline(kind, *match.span(), name)
+        start = match.end()
+
+
+def _sentences(pieces: list[_Piece], syntax: Syntax) -> Iterator[list[_Piece]]:
+    runs: list[list[_Piece]] = []
+    for piece in pieces:
+        if runs and _continues(runs[-1][-1], piece, syntax):
+            runs[-1].append(piece)
+        else:
+            runs.append([piece])
+    for run in runs:
+        by_cue, text = _by_cue(run), run[-1].paragraph.text
+        has_end = _ENDS.search(text) or is_syllable(text[-1])
+        yield from [run] if has_end and len(by_cue) <= MAX_CUES else by_cue
+
+
+def _by_cue(pieces: list[_Piece]) -> list[list[_Piece]]:
+    return [list(group) for _, group in groupby(pieces, lambda piece: piece.cue)]
+
+
+def _is_apart(last: _Piece, piece: _Piece, syntax: Syntax) -> bool:
+    """Whether they are two words. Karaoke has tags inside words."""
+    only_tags = syntax.markup.sub(lambda match: match["line_break"] or "", piece.before) == ""
+    return last.cue != piece.cue or not only_tags
+
+
+def _continues(last: _Piece, piece: _Piece, syntax: Syntax) -> bool:
+    """Whether `piece` goes on with the sentence of `last`."""
+    if syntax.decode(syntax.markup.sub("", piece.inside)).strip():
+        return False  # a speaker's dash, or a line with no letters
+    if _OTHER_VOICE.search(piece.inside):
+        return False
+    if not _is_apart(last, piece, syntax):
+        return True
+    text, following = last.paragraph.text, piece.paragraph.text
+    if following[0] in "([♪" or text[-1] in ")]♪~":
+        return False
+    if _ENDS.search(text):  # but not every full stop ends a sentence
+        return len(text) not in accumulate(map(len, split_sentences(f"{text} {following}")))
+    is_korean = is_syllable(text[-1])
+    is_finished = is_korean and speech_level(text) is not None
+    if last.cue == piece.cue:
+        on_one_line = syntax.without_line_breaks(piece.inside) == piece.inside
+        return on_one_line or not is_finished
+    return (
+        -0.1 < piece.cue.shown - last.cue.hidden <= MAX_PAUSE
+        and (last.cue.track, last.style) == (piece.cue.track, piece.style)
+        and (not is_finished and bool(_GOES_ON.search(text)) if is_korean else not text.isupper())
+    )
+
+
+def _write(syntax: Syntax, pieces: list[_Piece], tokens: list[Token], _: str) -> str:
+    """With too few words, a cue repeats the one before it, and a cue has fewer lines."""
+    cues = _by_cue(pieces)
+    shares = _deal(_words(tokens, syntax), [sum(map(_length, cue)) for cue in cues])
+    written = []
+    for index, cue in enumerate(cues):
+        only_wrapped = not any(syntax.without_line_breaks(each.before) for each in cue[1:])
+        lengths = [1 if only_wrapped else _length(piece) for piece in cue]
+        lines = _deal(shares[min(index, len(shares) - 1)], lengths)
+        written += [cue[0].before if index else "", " ".join(word.text for word in lines[0])]
+        for number, (last, piece) in enumerate(pairwise(cue), 1):
+            if number >= len(lines):
+                written.append(syntax.without_line_breaks(piece.before).strip(" "))
+                continue
+            space = "" if _is_apart(last, piece, syntax) else " "
+            written += [space, piece.before, " ".join(word.text for word in lines[number])]
+    return "".join(written)
+
+
+def _length(piece: _Piece) -> int:
+    return len(piece.paragraph.text) + 1
+
+
+class _Word(NamedTuple):
+    text: str  # as it is written. All that is inside a pair of tags is one word.
+    seen: str
+
+
+def _words(tokens: list[Token], syntax: Syntax) -> list[_Word]:
+    words, depth = [_Word("", "")], 0
+    for kind, text, _ in tokens:
+        depth += (kind == "open") - (kind == "close")
+        first, *rest = [text]
+        if kind == "text":
+            text = syntax.encode(text)
+            first, *rest = [text] if depth else _SPACE.split(text)
+        seen = first if kind == "text" else ""
+        words[-1] = _Word(words[-1].text + first, words[-1].seen + seen)
+        words += [_Word(word, word) for word in rest]
+    return [word for word in words if word.text]
+
+
+def _deal(words: list[_Word], lengths: list[int]) -> list[list[_Word]]:
+    """The words in parts of about these proportions. No part is empty, so there may be fewer."""
+    ends = list(accumulate(len(word.seen) + 1 for word in words))
+    lengths = lengths[: len(words)]
+    total, cuts = sum(lengths), [0]
+
+    def miss(ideal: float, cut: int) -> float:
+        after_comma = words[cut - 1].seen.endswith((",", ";", ":", ".", "?", "!"))
+        return abs(ends[cut - 1] - ideal) - (_COMMA_BONUS if after_comma else 0)
+
+    for count, length in enumerate(accumulate(lengths[:-1]), 1):
+        ideal = ends[-1] * length / total
+        low, high = cuts[-1] + 1, len(words) - (len(lengths) - count)
+        near = min(max(bisect_left(ends, ideal) + 1, low), high)
+        choices = range(max(near - 3, low), min(near + 3, high) + 1)
+        cuts.append(min(choices, key=partial(miss, ideal)))
+    return [words[start:end] for start, end in pairwise([*cuts, len(words)])]
