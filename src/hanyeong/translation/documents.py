@@ -14,7 +14,9 @@ from hanyeong.translation.results import Translation
 
 Translate = Callable[[list[str]], list[Translation]]
 
-TEXT_FORMATS = tuple(name for name, format in FORMATS.items() if not format.is_table)
+TEXT_FORMATS = tuple(
+    name for name, format in FORMATS.items() if not (format.is_table or format.is_binary)
+)
 
 
 def translate_section(section: Section, translate: Translate) -> tuple[bytes, list[Translation]]:
@@ -36,7 +38,7 @@ def placed_warnings(section: Section, results: list[Translation]) -> Iterator[No
 
 
 def translate_document(text: str, format: str, translate: Translate) -> Translation:
-    """A Markdown, HTML or subtitle text in the other language."""
+    """A document that is given as a string, in the other language."""
     mark = "\ufeff" if text.startswith("\ufeff") else ""  # reading takes it away
     data = re.sub("[\ud800-\udfff]", "\ufffd", text).encode()  # UTF-8 has no lone surrogates
     file = Input("The text", len(data), partial(BytesIO, data), encoding="utf-8", format=format)

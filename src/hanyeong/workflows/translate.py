@@ -94,12 +94,15 @@ def _choose_format(
     format = asked or (format_of(source) if isinstance(source, Path) else "text")
     if by_line and format != "text":
         raise SettingsError(f"--json and --n-best are for lines of plain text, not for {format}.")
-    if not FORMATS[format].is_table:
-        if column is not None:
-            raise SettingsError(f"--column is for a table, and this is read as {format}.")
-    elif not isinstance(output, Path):
-        raise SettingsError("The input is a table. Give -o a file to write its copy to.")
-    elif not asked and isinstance(source, Path) and output.suffix.lower() != source.suffix.lower():
+    is_table = FORMATS[format].is_table
+    if column is not None and not is_table:
+        raise SettingsError(f"--column is for a table, and this is read as {format}.")
+    if not (is_table or FORMATS[format].is_binary):
+        return format
+    if not isinstance(output, Path):
+        kind = "a table" if is_table else f"a {format} file"
+        raise SettingsError(f"The input is {kind}. Give -o a file to write its copy to.")
+    if not asked and isinstance(source, Path) and output.suffix.lower() != source.suffix.lower():
         raise CorpusError(f"{output} is to be a copy of {source}: end its name in {source.suffix}.")
     return format
 
