@@ -8,12 +8,12 @@ never reaches the model, and is written back between the words of the translatio
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
-from hanyeong.documents.markup import Chunk, Inline, Kind, Paragraph, Source, Token, gather, merge
+from hanyeong.documents.markup import Chunk, Inline, Paragraph, Source, Token, gather, merge
 from hanyeong.text.endings import speech_level
 from hanyeong.text.scripts import is_syllable
 from hanyeong.text.sentences import split_sentences
@@ -22,9 +22,17 @@ MAX_PAUSE = 1.5  # seconds between two cues of one sentence
 MAX_CUES = 8  # of one sentence; more means that the file does not mark where sentences end
 
 _SPEAKER = r"(?:[-–—](?!\d)|>>|&gt;&gt;)"
-_PAIRED = re.compile(r"<(/?)([a-z]+)|\{\\(?:([bius])([01])|1?(c)(?:&H\w+&?)?)\}", re.IGNORECASE)
+_DASH = re.compile(rf"\s*{_SPEAKER}")
+_CAPTION = re.compile(r"\s*+[(\[♪]([^()\[\]♪]++)[)\]♪]\s*")  # a sound, a sign or a song
+_OPENS = re.compile(r"<(?!br|v\b|r[tp]\b)[a-z]|\{\\(?:[bius]1|1?c&H\w+&?)\}", re.IGNORECASE)
+# An opening tag, and then its partner. ASS ends a colour by setting another, and anything by \r.
+_CLOSES = re.compile(
+    r"<([a-z]+)\b[^<>]*></\1\s*>|\{\\([bius])1\}\{\\\2[0]?\}|\{\\1?c&.*\{\\1?c(?:&H\w+&?)?\}"
+    r"|\{.*\{\\r\}",
+    re.IGNORECASE,
+)
 _OTHER_VOICE = re.compile(r"\t|</?(?:v|rt|rp)\b", re.IGNORECASE)
-_ENDS = re.compile(r"[.!?…。！？~♪)\]][\"'”’」』]*\Z")
+_ENDS = re.compile(r"[.!?:…。！？~♪)\]][\"'”’」』]*\Z")
 # Korean subtitles seldom have full stops, so they go on only after a particle or a connective.
 _GOES_ON = re.compile(
     r"(?:[,은는이가을를에의와과도만로고며면서게던때]"
@@ -93,30 +101,44 @@ def cue_chunks(source: Source, cues: list[Cue], syntax: Syntax) -> Iterator[Chun
     yield from [*before, source.text[done:]]
 
 
-def _inlines(source: Source, cue: Cue, syntax: Syntax) -> Iterator[Inline]:
-    start, starts_line, colours = cue.start, True, 0
-    for match in [*syntax.markup.finditer(source.text, cue.start, cue.end), None]:
-        text = source.text[start : match.start() if match else cue.end]
-        if starts_line and (dash := re.match(rf"\s*{_SPEAKER}", text)):
-            yield source.inline("break", start, start := start + dash.end())
-            text = text[dash.end() :]
-        for index, part in enumerate(split_sentences(text)):
-            if index % 2:
-                yield source.inline("break", start, start + len(part))
-            else:
-                yield from source.words(start, start + len(part), syntax.decode)
-            start += len(part)
-        if not match:
-            return
+def _inlines(source: Source, cue: Cue, syntax: Syntax) -> list[Inline]:
+    """Each tag is a break, unless it turns out to be one of a pair."""
+    inlines: list[Inline] = []
+    opened: list[int] = []  # indices in `inlines`
+    start, starts_line = cue.start, True
+    for match in syntax.markup.finditer(source.text, cue.start, cue.end):
+        text = source.raw(start, match.start())
+        inlines += _text(source, start, match.start(), starts_line, syntax)
         starts_line = bool(match["line_break"]) or (starts_line and not text.strip())
-        kind: Kind = "break"
-        tag = _PAIRED.match(match[0])
-        if tag and not match["line_break"] and not _OTHER_VOICE.match(match[0]):
-            colours += bool(tag[5])  # ASS sets a colour, and then sets it back
-            kind = "close" if tag[1] or tag[4] == "0" or (tag[5] and colours % 2 == 0) else "open"
-        name = (tag[2] or tag[3] or tag[5]).lower() if tag else ""
-        yield source.inline(kind, *match.span(), name)
         start = match.end()
+        inline = source.inline("break", *match.span())
+        if opened and _CLOSES.fullmatch(f"{inlines[opened[-1]].raw[0]}{match[0]}"):
+            index = opened.pop()
+            inlines[index] = replace(inlines[index], kind="open")
+            inline = replace(inline, kind="close")
+        elif _OPENS.match(match[0]):
+            opened.append(len(inlines))
+        inlines.append(inline)
+    return [*inlines, *_text(source, start, cue.end, starts_line, syntax)]
+
+
+def _text(
+    source: Source, start: int, end: int, starts_line: bool, syntax: Syntax
+) -> Iterator[Inline]:
+    if starts_line and (dash := _DASH.match(source.text, start, end)):
+        yield source.inline("break", start, start := dash.end())
+    caption = _CAPTION.fullmatch(source.text, start, end)
+    first, last = caption.span(1) if caption and starts_line else (start, end)
+    if start < first:
+        yield source.inline("break", start, first)
+    for index, part in enumerate(split_sentences(source.raw(first, last))):
+        if index % 2:
+            yield source.inline("break", first, first + len(part))
+        else:
+            yield from source.words(first, first + len(part), syntax.decode)
+        first += len(part)
+    if last < end:
+        yield source.inline("break", last, end)
 
 
 def _sentences(pieces: list[_Piece], syntax: Syntax) -> Iterator[list[_Piece]]:
@@ -148,22 +170,22 @@ def _continues(last: _Piece, piece: _Piece, syntax: Syntax) -> bool:
         return False  # a speaker's dash, or a line with no letters
     if _OTHER_VOICE.search(piece.inside):
         return False
-    if not _is_apart(last, piece, syntax):
+    if not _is_apart(last, piece, syntax):  # only tags are between them
         return True
     text, following = last.paragraph.text, piece.paragraph.text
-    if following[0] in "([♪" or text[-1] in ")]♪~":
-        return False
-    if _ENDS.search(text):  # but not every full stop ends a sentence
-        return len(text) not in accumulate(map(len, split_sentences(f"{text} {following}")))
     is_korean = is_syllable(text[-1])
-    is_finished = is_korean and speech_level(text) is not None
+    if text.endswith(".") and not text.endswith(".."):  # it may be that of Mr. or U.S.
+        is_finished = len(text) in accumulate(map(len, split_sentences(f"{text} {following}")))
+    else:
+        is_finished = bool(_ENDS.search(text) or (is_korean and speech_level(text)))
     if last.cue == piece.cue:
         on_one_line = syntax.without_line_breaks(piece.inside) == piece.inside
-        return on_one_line or not is_finished
+        return not is_finished or (is_korean and on_one_line)
     return (
-        -0.1 < piece.cue.shown - last.cue.hidden <= MAX_PAUSE
+        not is_finished
+        and bool(_GOES_ON.search(text) if is_korean else not text.isupper())
+        and -0.1 < piece.cue.shown - last.cue.hidden <= MAX_PAUSE
         and (last.cue.track, last.style) == (piece.cue.track, piece.style)
-        and (not is_finished and bool(_GOES_ON.search(text)) if is_korean else not text.isupper())
     )
 
 

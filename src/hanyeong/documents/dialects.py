@@ -52,6 +52,7 @@ _JSX_TAG = rf"(?=</?[A-Za-z][\w.-]*+[\s/>]){tag_pattern(EXPRESSION)}>|</?>"
 _JSX_LINES = rf"(?:(?:{_JSX_TAG}|{EXPRESSION}|{enclosed('<!--', '-->')})[ \t]*+)++"
 _HOLDS_MARKDOWN = r"<\w[^<>\n]*\smarkdown\b[^<>\n]*>"  # MkDocs reads Markdown inside such a tag
 
+_TO_OBJECT = r"\]\[[A-Za-z_]\w*+\.[\w.]++\]"  # mkdocstrings: [a text][package.name]
 # Inline syntax: its pattern, its kind and its tag. A "word" may stand alone on a wrapped line.
 _INLINE: list[tuple[str, Kind, str]] = [
     (r"\A\[[ xX]\](?=\s)", "break", "task"),
@@ -64,6 +65,8 @@ _INLINE: list[tuple[str, Kind, str]] = [
     (r"(?<!\w):(?:[a-z][a-z\d_+-]*+|[+-]1|100):(?![a-z\d])", "marker", "word"),  # an emoji's name
     (r"(?<![\w=])==(?=[^\s=][^=\n]*+(?<!\s)==)", "open", "mark"),
     (r"(?<=[^\s=])==(?![A-Za-z\d=])", "close", "mark"),
+    (rf"\[(?=[^\[\]]++{_TO_OBJECT})", "open", "reference"),
+    (_TO_OBJECT, "close", "reference"),
     (TEMPLATE, "placeholder", "template"),
 ]
 _MDX_INLINE: list[tuple[str, Kind, str]] = [
@@ -149,7 +152,7 @@ def _inline(
     pattern: re.Pattern[str], rules: list[tuple[str, Kind, str]], state: "StateInline", silent: bool
 ) -> bool:
     # While the parser looks for a link's end, it takes any [ that a rule accepts for a link.
-    if silent and state.src[state.pos] == "[":
+    if silent and state.src[state.pos] in "[]":
         return False
     if not (match := pattern.match(state.src, state.pos, state.posMax)) or not match.lastindex:
         return False
