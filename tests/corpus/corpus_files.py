@@ -129,6 +129,15 @@ def tmx(pairs):
     return f'<?xml version="1.0"?>\n<tmx version="1.4"><header/><body>\n{units}</body></tmx>'
 
 
+def xliff(pairs):
+    unit = '<trans-unit id="{}"><source>{}</source><target>{}</target></trans-unit>\n'
+    units = "".join(unit.format(n, escape(en), escape(ko)) for n, (ko, en) in enumerate(pairs))
+    return (
+        '<xliff xmlns="urn:oasis:names:tc:xliff:document:1.2" version="1.2">'
+        f'<file source-language="en" target-language="ko"><body>\n{units}</body></file></xliff>'
+    )
+
+
 def po(pairs):
     entries = (f"msgid {as_json(en)}\nmsgstr {as_json(ko)}\n\n" for ko, en in pairs)
     return 'msgid ""\nmsgstr "Content-Type: text/plain; charset=UTF-8\\n"\n\n' + "".join(entries)
@@ -181,6 +190,7 @@ FORMATS = {
     "hub.jsonl": lambda pairs: jsonl({"translation": each} for each in _records(pairs)),
     "hub.parquet": lambda pairs: parquet([{"translation": each} for each in _records(pairs)]),
     "memory.tmx": tmx,
+    "memory.xlf": xliff,
     "messages.po": po,
     "aligned.zip": lambda pairs: zipped(
         {"a.ko": tsv((ko,) for ko, _ in pairs), "a.en": tsv((en,) for _, en in pairs)}

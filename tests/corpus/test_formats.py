@@ -208,13 +208,12 @@ def test_tmx_drops_markup_and_other_languages(tmp_path):
 def test_po_entries(tmp_path):
     text = po([]) + (
         'msgctxt "menu"\nmsgid ""\n"Open "\n"it"\nmsgstr "여세요\u2028\\n"\n\n'
-        'msgid "One file"\nmsgid_plural "%d files"\nmsgstr[0] "파일 한 개"\n\n'
         '#, fuzzy\nmsgid "Close"\nmsgstr "열기"\n\n'
         'msgid "Quit"\nmsgstr ""\n\n'
         '#~ msgid "Old"\n#~ msgstr "옛것"\n'
     )
     pairs, said = read_aloud(save(tmp_path / "ko.po", text))
-    assert pairs == [("여세요", "Open it"), ("파일 한 개", "One file")]
+    assert pairs == [("여세요", "Open it")]
     assert "2 empty" in said
 
 

@@ -51,7 +51,7 @@ def test_reading_what_others_wrote(folder, name, pairs):
     assert read(save(folder / name, FORMATS[name](pairs)), clean=False) == pairs
 
 
-@pytest.mark.parametrize("suffix", [".tsv", ".jsonl", ".csv", ".xlsx"])
+@pytest.mark.parametrize("suffix", [".tsv", ".jsonl", ".csv", ".xlsx", ".tmx"])
 @settings(max_examples=40, deadline=None)
 @given(RANDOM_PAIRS)
 @example([('"안녕"', '"Hello"')])

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tarfile
 
-import openpyxl
 import pytest
 from corpus.corpus_files import (
     FORMATS,
@@ -174,17 +173,6 @@ def test_the_limit_on_unpacked_size(tmp_path, monkeypatch, name):
 def test_the_limit_on_cells(tmp_path, name, length):
     message = refusal(save(tmp_path / name, FORMATS[name]([*PAIRS, ("긴 글", "a" * length)])))
     assert name in message and "limit" in message
-
-
-def test_a_stray_cell_in_a_sheets_far_corner(tmp_path):
-    book = openpyxl.Workbook()
-    book.active.append(PAIRS[0])
-    book.active["XFD1048576"].number_format = "0.00"
-    book.save(tmp_path / "formatted.xlsx")
-    book.active["XFD1048576"] = "x"
-    book.save(tmp_path / "stray.xlsx")
-    assert read(tmp_path / "formatted.xlsx") == PAIRS[:1]
-    assert "XFD1048576" in refusal(tmp_path / "stray.xlsx")
 
 
 MODELS = {

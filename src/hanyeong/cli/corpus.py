@@ -17,15 +17,14 @@ from hanyeong.text.scripts import LANGUAGE_NAMES
 
 MAX_FILES_SHOWN = 30
 BAR_WIDTH = 20
+FORMATS = ".tsv, .jsonl, .csv, .xlsx, .tmx"
 
 
 def corpus(
     corpora: options.Corpora,
     output: Annotated[
         Path | None,
-        Option(
-            "-o", "--output", metavar="FILE", help="Write the pairs: .tsv, .jsonl, .csv, .xlsx."
-        ),
+        Option("-o", "--output", metavar="FILE", help=f"Write the pairs: {FORMATS}."),
     ] = None,
     model: Annotated[
         str | None, Option("--model", metavar="MODEL", help="Also show this model's subwords.")

@@ -12,7 +12,7 @@ from hanyeong.corpus.pairs import NotACorpusError
 from hanyeong.errors import CorpusError
 from hanyeong.tables.columns import LAST_SURE_RANK, Sample, header_key
 from hanyeong.tables.table import Column, Table, cell_text
-from hanyeong.text.scripts import LANGUAGE_NAMES, Language, language_of
+from hanyeong.text.scripts import LANGUAGE_NAMES, Language, has_both_languages, language_of
 
 MAX_CELL_LENGTH = 100_000  # characters
 # Machine drafts, and other languages in Latin letters: read only if the user names them.
@@ -119,10 +119,11 @@ def _choose_pair(sample: Sample, choice: Choice) -> tuple[int, int]:
         "ko": [ko] if ko is not None else _candidates(sample, "ko", but=en),
         "en": [en] if en is not None else _candidates(sample, "en", but=ko),
     }
-    if ko is None and en is None and (named := _named_pair(sample, options)):
-        return named
-    if choice.terms and not all(options.values()) and (twins := _twins(sample)):
-        return twins
+    if ko is None and en is None:
+        if pair := _named_pair(sample, options):
+            return pair
+        if not all(options.values()) and (pair := _mixed_pair(sample, choice.terms)):
+            return pair
     for language, found in options.items():
         if not found:
             remedy = f"If it has one, name it with --{language}. {sample.listing()}"
@@ -181,12 +182,18 @@ def _named_pair(sample: Sample, options: dict[Language, list[int]]) -> tuple[int
     return None
 
 
-def _twins(sample: Sample) -> tuple[int, int] | None:
-    """Two columns that are the same, as in a glossary that only keeps terms as they are."""
-    for one, other in combinations(range(len(sample.columns)), 2):
-        if sample.columns[one] and sample.columns[one] == sample.columns[other]:
+def _mixed_pair(sample: Sample, terms: bool) -> tuple[int, int] | None:
+    """Two columns that no language tells apart: their rows run both ways, or hold a term twice."""
+    filled = [index for index, cells in enumerate(sample.columns) if cells]
+    found = []
+    for one, other in combinations(filled[:40], 2):
+        rows = [(row[one], row[other]) for row in sample.rows if len(row) > other]
+        if terms and sample.columns[one] == sample.columns[other]:
             return one, other
-    return None
+        is_korean = sample.languages[one] == sample.languages[other] == "ko"
+        if is_korean and 2 * sum(map(has_both_languages, rows)) > len(rows):
+            found.append((one, other))
+    return found[0] if len(found) == 1 else None
 
 
 def _usual_width(sample: Sample, separator: str) -> int:

@@ -2,22 +2,23 @@
 
 import re
 from collections.abc import Callable, Iterator
-from xml.etree.ElementTree import Element, ParseError
+from itertools import islice
 
+from hanyeong.corpus.alignment import find_shift
+from hanyeong.corpus.localization import read_po, read_tmx, read_xliff
 from hanyeong.corpus.pairs import NotACorpusError
 from hanyeong.corpus.records import read_json, read_parquet
 from hanyeong.corpus.sources import Unit, is_plain_text
 from hanyeong.errors import CorpusError
+from hanyeong.events import Notice
 from hanyeong.tables.delimited import Delimited
-from hanyeong.tables.file import File, damaged
-from hanyeong.tables.table import Row, Table
+from hanyeong.tables.file import File
+from hanyeong.tables.table import Table
 from hanyeong.tables.workbook import read_sheets
 
+BLOCK_LINES = 20_000  # of aligned files, searched for a shift at once
 _NOTES = re.compile(r"(^|/)(readme|licen[cs]e|copying|citation)(\.\w\w)?(\.txt)?$", re.IGNORECASE)
-_REMEDY = "Give a spreadsheet, CSV, TSV, JSON, Parquet, TMX or PO file, or two aligned text files."
-_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-_TMX_COLUMNS = {"ko": 0, "kor": 0, "kr": 0, "en": 1, "eng": 1}
-_TMX_MARKUP = ("bpt", "ept", "it", "ph", "ut")  # these hold the original document's markup
+_REMEDY = "Give a spreadsheet, CSV, TSV, JSON, Parquet, TMX, XLIFF or PO file, or two text files."
 
 
 def check_format(unit: Unit) -> None:
@@ -62,15 +63,23 @@ def _delimited(file: File) -> Iterator[Table]:
 
 def _aligned(korean: File, english: File) -> Iterator[Table]:
     """Two text files in which line n of one translates line n of the other."""
-    # Counted before any pair is given, since one lost line shifts all that follow it.
+    name = f"{korean.name} + {english.name.rpartition('/')[2]}"
+    # Checked before any pair is given, since one lost line shifts all that follow it.
     (ko_lines, ko_last), (en_lines, en_last) = _count_lines(korean), _count_lines(english)
+    line = _first_shifted_line(korean, english)
     if ko_lines != en_lines and ko_last != en_last:
         raise CorpusError(
-            f"{korean.name} has {ko_lines:,} lines and {english.name} has {en_lines:,}. "
-            "Aligned files need the same number: find the line that one of them lacks."
+            f"{korean.name} has {ko_lines:,} lines and {english.name} has {en_lines:,}. Aligned "
+            "files need the same number: find the line that one of them lacks"
+            + (f", near line {line:,}." if line else ".")
         )
+    if line:
+        message = (
+            f"{name}: the two sides seem to part near line {line:,}, so the pairs after it may be "
+            "wrong. Look there for a line that one file lacks, or has cut in two."
+        )
+        korean.progress(Notice("shifted", message, True, {"file": name, "line": line}))
     rows = enumerate(zip(korean.lines(), english.lines(), strict=False), 1)
-    name = f"{korean.name} + {english.name.rpartition('/')[2]}"
     yield Table(name, rows, header=("ko", "en"))
 
 
@@ -83,71 +92,13 @@ def _count_lines(file: File) -> tuple[int, int]:
     return count, last
 
 
-def _po(file: File) -> Iterator[Table]:
-    import polib
-
-    # polib would also end a line at a Unicode separator. The newline keeps it from taking the
-    # text for a path.
-    content = "\n".join(" ".join(line.splitlines()) for line in file.lines()) + "\n"
-    try:
-        catalogue = polib.pofile(content, encoding="utf-8")
-    except (OSError, ValueError, IndexError) as error:
-        raise damaged(file.name, error) from None
-    # Korean has one plural form. A fuzzy translation is a tool's guess, so it counts as none.
-    rows = (
-        (max(1, e.linenum), (e.msgid, "" if e.fuzzy else e.msgstr or e.msgstr_plural.get(0, "")))
-        for e in catalogue
-        if not e.obsolete
-    )
-    yield Table(file.name, rows, header=("msgid", "msgstr"))
-
-
-def _tmx(file: File) -> Iterator[Table]:
-    yield Table(file.name, _tmx_rows(file), header=("ko", "en"))
-
-
-def _tmx_rows(file: File) -> Iterator[Row]:
-    from defusedxml import DefusedXmlException
-    from defusedxml.ElementTree import iterparse
-
-    body, number = Element("body"), 0
-    try:
-        with file.text() as text:
-            for event, element in iterparse(text, ("start", "end")):
-                if event == "start" and _tag(element) == "body":
-                    body = element
-                elif event == "end" and _tag(element) == "tu":
-                    number += 1
-                    yield number, _tmx_cells(element)
-                    body.clear()  # or the whole tree would stay in memory
-    except DefusedXmlException:
-        raise CorpusError(
-            f"{file.name} declares XML entities, which are never loaded. Remove its DOCTYPE."
-        ) from None
-    except (ParseError, RecursionError) as error:
-        raise damaged(file.name, error) from None
-
-
-def _tmx_cells(unit: Element) -> list[str]:
-    cells = ["", ""]
-    for variant in unit.iterfind("{*}tuv"):
-        language = variant.get(_XML_LANG) or variant.get("lang", "")
-        column = _TMX_COLUMNS.get(re.split("[-_]", language.lower())[0])
-        segment = variant.find("{*}seg")
-        if column is not None and segment is not None:
-            cells[column] = cells[column] or _tmx_text(segment)
-    return cells
-
-
-def _tmx_text(element: Element) -> str:
-    parts = [element.text or ""]
-    for child in element:
-        parts += ["" if _tag(child) in _TMX_MARKUP else _tmx_text(child), child.tail or ""]
-    return "".join(parts)
-
-
-def _tag(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
+def _first_shifted_line(korean: File, english: File) -> int | None:
+    pairs, start = zip(korean.lines(), english.lines(), strict=False), 1
+    while block := list(islice(pairs, BLOCK_LINES)):
+        if (index := find_shift(*zip(*block, strict=True))) is not None:
+            return start + index
+        start += len(block)
+    return None
 
 
 _READERS: dict[str, Callable[[File], Iterator[Table]]] = {
@@ -155,6 +106,7 @@ _READERS: dict[str, Callable[[File], Iterator[Table]]] = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], read_sheets),
     **dict.fromkeys([".json", ".jsonl", ".ndjson"], read_json),
     ".parquet": read_parquet,
-    ".tmx": _tmx,
-    ".po": _po,
+    **dict.fromkeys([".xlf", ".xliff"], read_xliff),
+    ".tmx": read_tmx,
+    ".po": read_po,
 }

@@ -3,12 +3,13 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from hanyeong.corpus import archives
+from hanyeong.corpus.alignment import are_parallel
 from hanyeong.corpus.download import OPEN_CORPORA, fetch
 from hanyeong.corpus.pairs import Sources
 from hanyeong.errors import CorpusError
@@ -27,6 +28,7 @@ _LITTER = re.compile(r"/(\.[^./]|~\$|__MACOSX/)")
 _MODEL_FILE = re.compile(r"tokenizer.*\.json|.+\.(spm|safetensors)")
 _TAGS = "ko_kr|en_us|korean|english|kor|eng|ko|kr|en|source|target|src|tgt|trg"
 _TAG = re.compile(f"(?<![a-z])({_TAGS})(?![a-z])|한국어|한글|국문|원문|영어|영문|번역문")
+_ROLE = re.compile(r"(?<![a-z])(ref|reference|orig|original|trans|translation)(?![a-z])|[-_. ]")
 
 
 def locate(sources: Sources) -> list[Location]:
@@ -131,16 +133,16 @@ def is_plain_text(file: File) -> bool:
 
 def _pair_up(files: list[File]) -> list[Unit]:
     """The files in their order, with each Korean text file joined to its English one."""
-    texts = [file for file in files if is_plain_text(file)]
-    by_name = defaultdict(list)
-    for file in texts:
-        by_name[_TAG.sub("", file.name.lower())].append(file)
     english: dict[File, File] = {}
-    for group in by_name.values():
-        english |= _match(group)
-    # Two files that the user named belong together whatever they are called.
-    taken = {*english, *english.values()}
-    english |= _match([file for file in texts if file.named and file not in taken])
+    single = [file for file in files if is_plain_text(file)]
+    for key, must_fit in _GROUPINGS:
+        groups = defaultdict(list)
+        for file in single:
+            groups[key(file)].append(file)
+        for group in (group for name, group in groups.items() if name and len(group) > 1):
+            english |= _match(group, must_fit)
+        taken = {*english, *english.values()}
+        single = [file for file in single if file not in taken]
     partners = set(english.values())
     return [
         (file, english[file]) if file in english else (file,)
@@ -149,23 +151,46 @@ def _pair_up(files: list[File]) -> list[Unit]:
     ]
 
 
-def _match(files: list[File]) -> dict[File, File]:
-    if len(files) < 2:
+def _untagged(file: File) -> str:
+    return "/" + _TAG.sub("", file.name.lower())
+
+
+def _has_tag(file: File) -> bool:
+    return bool(_TAG.search(file.name.rpartition("/")[2].lower()))
+
+
+# What aligned files may have in common, surest first, and whether their lines must confirm it.
+_GROUPINGS: list[tuple[Callable[[File], object], bool]] = [
+    (_untagged, False),
+    (lambda file: _has_tag(file) and _ROLE.sub("", _untagged(file)), False),
+    (lambda file: file.named, False),
+    (lambda file: _has_tag(file) and PurePosixPath(file.name).parent, True),
+]
+
+
+def _match(files: list[File], must_fit: bool) -> dict[File, File]:
+    """The Korean file and the English file, if there is one of each."""
+    found = defaultdict(list)
+    for file in files:
+        found[_language(_top(file))].append(file)
+    if not len(found["ko"]) == len(found["en"]) == 1:
         return {}
-    languages = {file: _language(file) for file in files}
-    korean = [file for file in files if languages[file] == "ko"]
-    english = [file for file in files if languages[file] == "en"]
-    return {korean[0]: english[0]} if len(korean) == len(english) == 1 else {}
+    korean, english = found["ko"][0], found["en"][0]
+    return {} if must_fit and not are_parallel(_top(korean), _top(english)) else {korean: english}
 
 
-def _language(file: File) -> Language | None:
-    """The language of a file that has only one."""
+def _top(file: File) -> list[str]:
     try:
-        lines = [line.strip() for line in islice(file.lines(), 500) if line.strip()]
+        return [line.strip() for line in islice(file.lines(), 500)]
     except CorpusError:
-        if file.named or _TAG.search(file.name.rpartition("/")[2].lower()):
+        if file.named or _has_tag(file):
             raise
-        return None
+        return []
+
+
+def _language(lines: list[str]) -> Language | None:
+    """The language of a file that has only one."""
+    lines = [line for line in lines if line]
     if 2 * sum(has_both_languages(line.split("\t")) for line in lines) > len(lines):
         return None
     found = [language_of(line) for line in lines]

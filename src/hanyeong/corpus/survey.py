@@ -48,9 +48,10 @@ def survey_corpus(
     model: Subwords | None = None,
 ) -> dict[str, Any]:
     """The counts, lengths and first pairs of `corpus`, in total and by file, as plain data."""
-    for path in filter(None, (output, dropped)):
-        check_suffix(path)
-        check_output(path, corpus.locations)
+    for path, header in ((output, Pair._fields), (dropped, DROPPED_COLUMNS)):
+        if path:
+            check_suffix(path, header)
+            check_output(path, corpus.locations)
     if output and dropped and output.resolve() == dropped.resolve():
         raise CorpusError(
             f"{output} cannot hold both the kept and the dropped rows. Name two files."

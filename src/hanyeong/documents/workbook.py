@@ -19,6 +19,7 @@ from hanyeong.tables.workbook import read_sheets
 from hanyeong.tables.writing import SHEET_CELL_LENGTH, is_formula
 
 _LAST_COLUMN = 16_384
+_GAP = 100  # empty columns; a cell beyond so many is a stray one, and stays where it is
 # What openpyxl drops, or writes again in its own way, by the folder that holds it in the file.
 _FRAGILE = {
     "charts": "charts",
@@ -50,7 +51,8 @@ def read(file: Input) -> Iterator[Section]:
             except CorpusError as error:
                 skipped[sheet.title] = error
             else:
-                cells = ((n, row[target.column]) for n, row in rows if n > target.header_row)
+                body = (row for row in rows if row[0] > target.header_row)
+                cells = ((n, row[target.column]) for n, row in body if len(row) > target.column)
                 chosen.append((sheet, target, {n: _text(c) for n, c in cells if cell_text(c)}))
     if not chosen:
         raise next(iter(skipped.values()), CorpusError(f"{file.name} has no rows of text."))
@@ -147,7 +149,13 @@ def _make_room(sheet: Any, target: Target, may_move: bool, file: Input) -> int:
     """The number of the new column: beside the original if cells may move, or else the last."""
     from openpyxl.utils import get_column_letter
 
-    column: int = target.column + 2 if may_move else sheet.max_column + 1
+    last = target.column + 1
+    for used in sorted({column for _, column in sheet._cells}):
+        if last < used <= last + _GAP:
+            last = used
+    if last >= _LAST_COLUMN:
+        raise CorpusError(f"{sheet.title} has no room for another column. Delete its last one.")
+    column = target.column + 2 if may_move else last + 1
     if column != target.column + 2:
         message = (
             f"{sheet.title}: The translation is in column {get_column_letter(column)}, after "
@@ -156,11 +164,14 @@ def _make_room(sheet: Any, target: Target, may_move: bool, file: Input) -> int:
         file.progress(Notice("column-at-end", message))
     if not may_move:
         return column
-    sheet.insert_cols(column)
+    # `insert_cols` would make every empty cell up to the last one.
     for cell in sheet._cells.values():
-        if cell.hyperlink:
-            cell.hyperlink.ref = cell.coordinate
-    # openpyxl moves only the cells. The new column gets the width of the one before it.
+        if column <= cell.column <= last:
+            cell.column += 1
+            if cell.hyperlink:
+                cell.hyperlink.ref = cell.coordinate
+    sheet._cells = {(cell.row, cell.column): cell for cell in sheet._cells.values()}
+    # The new column gets the width of the one before it.
     widths = list(sheet.column_dimensions.values())
     sheet.column_dimensions.clear()
     for each in widths:

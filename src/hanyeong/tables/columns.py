@@ -37,6 +37,7 @@ _NAMES = {
 LAST_SURE_RANK = 3  # a header of a higher rank may mean something else
 _KNOWN = {name: known for known, names in _NAMES.items() for name in names.split()}
 _DECORATION = re.compile(r"^(text|sentence)_|_(text|sentence)$|^.*\.(?=\w)", re.IGNORECASE)
+_LANGUAGE_CODE = re.compile(r"(?i)(ko|kor|kr|korean|en|eng|english)([-_]\w+)?|한국어|영어")
 # Latin letters that are not English: addresses, ids, file names, dates and credits.
 _METADATA = re.compile(
     r"^((https?://|www\.)\S+|[!-~]*(\d[\w-]*\d|_|[a-z]\d|@)[!-~]*|\S+\.[a-z]{3,4}|true|false)$"
@@ -54,8 +55,14 @@ class Sample:
         """`asked` are the columns that the user named, which help to find the header."""
         top = list(islice((row for row in table.rows if any(map(cell_text, row[1]))), SAMPLE_ROWS))
         cells = [[cell_text(cell) for cell in row] for _, row in top]
+        codes = _code_columns(cells)
+        # A row's own language codes, such as "en,ko", would pass for a header. A number does not.
+        names = [
+            ["0" if i in codes and _LANGUAGE_CODE.fullmatch(c) else c for i, c in enumerate(row)]
+            for row in cells
+        ]
         header, start = [cell_text(name) for name in table.header or ()], 0
-        if table.header is None and (found := _find_header(cells, asked, content)) is not None:
+        if table.header is None and (found := _find_header(names, asked, content)) is not None:
             header, start = cells[found], found + 1
         self.name = table.name
         self.header_row = top[start - 1][0] if start else 0  # its number; 0 if there is none
@@ -67,7 +74,7 @@ class Sample:
         width = max(map(len, [header, *self.rows]))
         self.header = header + [""] * (width - len(header))
         self.columns = [[r[i] for r in self.rows if i < len(r) and r[i]] for i in range(width)]
-        self.languages = [_language(column) for column in self.columns]
+        self.languages = [None if i in codes else _language(c) for i, c in enumerate(self.columns)]
         self.known = {i: known for i, name in enumerate(header) if (known := _known(name))}
 
     def label(self, index: int) -> str:
@@ -110,6 +117,17 @@ def _known(header: str) -> Known | None:
     return _KNOWN.get(header_key(header)) or _KNOWN.get(header_key(header.partition("(")[0]))
 
 
+def names_a_pair(headers: Iterable[str]) -> bool:
+    return len({known.role for known in map(_known, headers) if known}) > 1
+
+
+def _code_columns(rows: list[list[str]]) -> set[int]:
+    """The columns that tell each row's language."""
+    wide = [row for row in rows[:MAX_TITLE_ROWS] if len(row) > 2]
+    codes = Counter(i for row in wide for i, c in enumerate(row) if _LANGUAGE_CODE.fullmatch(c))
+    return {index for index, count in codes.items() if count > max(1, len(wide) / 2)}
+
+
 def _is_usual(header: str) -> bool:
     """Whether tables often have this header, even if it tells no language."""
     return bool(_known(header)) or header_key(header) in ("id", "번호", "문장", "sentence", "text")
@@ -124,8 +142,7 @@ def _find_header(
     wide = [index for index, row in enumerate(top) if sum(map(bool, row)) > 1]
     pairs_above = 0
     for index in wide:
-        roles = {known.role for known in map(_known, top[index]) if known}
-        if len(roles) > 1 or names & set(map(match_key, top[index])):
+        if names_a_pair(top[index]) or names & set(map(match_key, top[index])):
             return index
         pairs_above += has_both_languages(top[index])
         if pairs_above > 2:  # more than a title block would hold
@@ -157,7 +174,8 @@ def _stands_out(row: list[str], below: list[list[str]]) -> bool:
         return False
     if len(set(labels)) < len(labels) or sum(cell.endswith(".") for cell in labels) > 1:
         return False
-    if len(labels) > 2 and any(map(_is_usual, labels)):  # two could be a glossary's pair
+    could_be_pair = len(labels) == 2 and has_both_languages(labels)
+    if any(map(_is_usual, labels)) and not could_be_pair:
         return True
     for index, cell in enumerate(row):
         kinds = Counter(language_of(r[index]) for r in below if index < len(r) and r[index])

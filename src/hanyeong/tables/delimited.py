@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 from hanyeong.errors import CorpusError
 from hanyeong.tables.file import File
@@ -19,8 +20,9 @@ from hanyeong.text.scripts import has_both_languages
 
 _MOSES = " ||| "
 _HINT = re.compile(r"sep=(.)\s*")  # a first line that tells Excel the separator
-_TSV_CELL = re.compile(r'("[^"]*(?:""[^"]*)*"|[^"\t\r\n][^\t\r\n]*|)(?:\t|[\r\n]*\Z)')
+_TSV_CELL = re.compile(r'("[^"]*(?:""[^"]*)*"|[^"\t\r\n][^\t\n]*|)(?:\t|[\r\n]*\Z)')
 _MAX_LINES_IN_ROW = 100
+_ESCAPE = "\ud800"  # no decoded text holds it
 
 
 class Delimited:
@@ -55,7 +57,7 @@ class Delimited:
         # A file typed by hand has a space after each separator, which is no part of the cell.
         cells = (cell for row in _parse(self._top, self.separator) for cell in row[1:] if cell)
         spaced = not keep_spaces or all(cell.startswith(" ") for cell in cells)
-        reader = csv.reader(lines, delimiter=self.separator, strict=True, skipinitialspace=spaced)
+        reader = _reader(lines, self.separator, strict=True, skipinitialspace=spaced)
         start = skipped + 1
         try:
             for row in enumerate(reader, 1):
@@ -119,8 +121,18 @@ def _parse(lines: list[str], separator: str, strict: bool = False) -> list[list[
     """The rows up to the first that is malformed."""
     rows: list[list[str]] = []
     with suppress(csv.Error):
-        rows.extend(csv.reader(lines, delimiter=separator, strict=strict))
+        rows.extend(_reader(lines, separator, strict=strict))
     return rows
+
+
+def _reader(lines: Iterable[str], separator: str, **options: Any) -> Any:
+    """The csv module ends a row at a CR within a line, unless it is escaped."""
+
+    def escaped(line: str) -> str:
+        body = line.rstrip("\r\n")
+        return body.replace("\r", f"{_ESCAPE}\r") + (line[len(body) :] or "\n")
+
+    return csv.reader(map(escaped, lines), delimiter=separator, escapechar=_ESCAPE, **options)
 
 
 def is_quoted_tsv(lines: Iterable[str]) -> bool:

@@ -8,19 +8,20 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from hanyeong.errors import CorpusError
 from hanyeong.events import Listener, ignore
-from hanyeong.text.encoding import encoding_of, open_text
+from hanyeong.text.encoding import encoding_of, has_lf_lines, open_text
 
 # Limits, so that a damaged or hostile file cannot fill the memory or the disk.
 MAX_UNPACKED_BYTES = 64 * 10**9  # of one archive or compressed file
 MAX_EXPANSION = 500  # text packs about 3 to 1, and JSON about 10 to 1
 ALWAYS_ALLOWED_BYTES = 100 * 10**6  # up to here, any expansion is harmless
 MAX_LINE_LENGTH = 1_000_000  # characters
+MAX_DEPTH = 200  # of JSON or XML
 
 COMPRESSIONS = (".gz", ".bz2", ".xz")
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
@@ -65,11 +66,11 @@ class File:
             yield text
 
     def lines(self) -> Iterator[str]:
-        """The lines with their ends. Only LF, CRLF and CR end one."""
+        """The lines with their ends: LF or CRLF, and CR only where that is the file's usual end."""
         with self.text() as text:
-            number = 0
-            while line := text.readline(MAX_LINE_LENGTH + 1):
-                number += 1
+            newline = "\n" if has_lf_lines(text.read(1 << 16)) else ""
+        with self.open() as stream, open_text(stream, self.name, self._codec, newline) as text:
+            for number, line in enumerate(iter(partial(text.readline, MAX_LINE_LENGTH + 1), ""), 1):
                 if len(line) > MAX_LINE_LENGTH:
                     raise CorpusError(
                         f"{self.name}, line {number:,} is over the limit of "
@@ -77,12 +78,23 @@ class File:
                     )
                 yield line
 
-    def chunks(self) -> Iterator[bytes]:
+    def blocks(self, ending: str) -> Iterator[str]:
+        """The text in pieces that stop after `ending`, so that none stops within a token."""
+        with self.text() as text:
+            rest = ""
+            while more := text.read(1 << 14):
+                end = more.rfind(ending) + 1 or len(more)
+                yield rest + more[:end]
+                rest = more[end:]
+            if rest:
+                yield rest
+
+    def chunks(self, limit: int = MAX_UNPACKED_BYTES) -> Iterator[bytes]:
         """The content. A compressed file declares no size, so it is measured as it unpacks."""
         with self.open() as stream:
             while chunk := stream.read(1 << 20):
                 if stream.tell() > self.size:
-                    check_unpacked(self.name, self.size, stream.tell())
+                    check_unpacked(self.name, self.size, stream.tell(), limit)
                 yield chunk
 
 
@@ -114,3 +126,7 @@ def reading(name: str) -> Iterator[None]:
 
 def damaged(name: str, cause: object) -> CorpusError:
     return CorpusError(f"{name} is damaged or cut off ({cause}). Download or save it again.")
+
+
+def too_deep(name: str) -> CorpusError:
+    return CorpusError(f"{name} is nested over {MAX_DEPTH} levels deep. Save its pairs as a list.")

@@ -32,6 +32,6 @@ def cell_text(cell: Any) -> str:
         return "" if cell != cell else f"{cell:.15g}"  # NaN is pandas's empty cell
     if isinstance(cell, datetime) and cell.time() == time():
         return str(cell.date())
-    if isinstance(cell, list) and len(cell) == 1:
+    if isinstance(cell, list) and len(cell) == 1 and not isinstance(cell[0], list):
         return cell_text(cell[0])
     return "" if cell is None or isinstance(cell, list | dict | bytes) else str(cell)

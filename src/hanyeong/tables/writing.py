@@ -1,6 +1,7 @@
 """Writing rows of text so that it stays text: nothing runs as a formula, and it reads back."""
 
 import csv
+import html
 import io
 import json
 import re
@@ -22,6 +23,15 @@ SHEET_ROWS = 1_048_576  # Excel's limits
 SHEET_CELL_LENGTH = 32_767
 _PAIR = ("ko", "en")
 _NUMBER = re.compile(r"[+-][\d.,]+%?")
+_TMX_START = """<?xml version="1.0" encoding="UTF-8"?>
+<tmx version="1.4">
+<header creationtool="hanyeong" creationtoolversion="1" o-tmf="hanyeong" datatype="plaintext"
+ segtype="sentence" adminlang="en" srclang="*all*"/>
+<body>
+"""
+_TMX_UNIT = (
+    '<tu><tuv xml:lang="ko"><seg>{}</seg></tuv><tuv xml:lang="en"><seg>{}</seg></tuv></tu>\n'
+)
 
 
 def is_formula(text: str) -> bool:
@@ -34,9 +44,10 @@ def defused(text: str) -> str:
     return f" {text}" if is_formula(text) else text
 
 
-def check_suffix(path: Path) -> None:
-    if path.suffix.lower() not in _WRITERS:
-        raise CorpusError(f"{path} has no format to write. End its name in {', '.join(_WRITERS)}.")
+def check_suffix(path: Path, header: Sequence[str]) -> None:
+    suffixes = [suffix for suffix in _WRITERS if suffix != ".tmx" or tuple(header) == _PAIR]
+    if path.suffix.lower() not in suffixes:
+        raise CorpusError(f"{path} has no format to write. End its name in {', '.join(suffixes)}.")
 
 
 @contextmanager
@@ -111,6 +122,17 @@ def _csv(file: IO[bytes], header: Sequence[str]) -> Iterator[Write]:
 
 
 @contextmanager
+def _tmx(file: IO[bytes], header: Sequence[str]) -> Iterator[Write]:
+    def write(cells: Cells) -> None:
+        texts = (html.escape(str(cell), quote=False) for cell in cells)
+        file.write(_TMX_UNIT.format(*texts).encode())
+
+    file.write(_TMX_START.encode())
+    yield write
+    file.write(b"</body>\n</tmx>\n")
+
+
+@contextmanager
 def _xlsx(file: IO[bytes], header: Sequence[str]) -> Iterator[Write]:
     import xlsxwriter
 
@@ -157,4 +179,4 @@ def _xlsx(file: IO[bytes], header: Sequence[str]) -> Iterator[Write]:
     file.write(packed.getvalue())
 
 
-_WRITERS = {".tsv": _tsv, ".jsonl": _jsonl, ".csv": _csv, ".xlsx": _xlsx}
+_WRITERS = {".tsv": _tsv, ".jsonl": _jsonl, ".csv": _csv, ".xlsx": _xlsx, ".tmx": _tmx}

@@ -76,10 +76,10 @@ def _candidates(sample: bytes) -> list[str]:
 
 
 @contextmanager
-def open_text(stream: IO[bytes], name: str, encoding: str) -> Iterator[IO[str]]:
-    """A seekable stream's text from its start. Lines end at LF, CRLF or CR, and keep their ends."""
+def open_text(stream: IO[bytes], name: str, encoding: str, newline: str = "") -> Iterator[IO[str]]:
+    """A seekable stream's text from its start. Its lines keep their ends."""
     stream.seek(0)
-    text = io.TextIOWrapper(stream, encoding, newline="")
+    text = io.TextIOWrapper(stream, encoding, newline=newline)
     try:
         yield text
     except UnicodeError:
@@ -88,6 +88,11 @@ def open_text(stream: IO[bytes], name: str, encoding: str) -> Iterator[IO[str]]:
     finally:
         if not stream.closed:
             text.detach()  # the stream is the caller's to close
+
+
+def has_lf_lines(sample: str) -> bool:
+    """Whether lines end in LF or CRLF, so that a lone CR is a stray character within one."""
+    return sample.count("\n") >= len(re.findall(r"\r(?![\r\n])", sample))
 
 
 def not_text(name: str, line: int, encoding: str) -> CorpusError:
