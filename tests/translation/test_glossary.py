@@ -3,7 +3,7 @@ import json
 import pytest
 
 from hanyeong.errors import SettingsError
-from hanyeong.translation.glossary import Glossary
+from hanyeong.translation.glossary import MAX_TERM, Glossary
 
 KOREAN = {"사과": "apple", "사과 주스": "cider", "눈": "snow", "파": "leek", "C++": "C++"}
 KOREAN |= {"iPhone": "iPhone", "주스 가게 주인": "juicer", "민수": "Minsu"}
@@ -95,3 +95,10 @@ def test_of_conflicting_entries_the_first_holds_with_a_warning(tmp_path):
     (warning,) = [event for event in events if getattr(event, "warning", False)]
     assert warning.code == "glossary-conflict"
     assert '"배" is "pear", not "ship"' in warning.message
+
+
+def test_a_term_past_the_limit_is_refused():
+    longest = " ".join(["a"] * (MAX_TERM // 2))
+    assert Glossary({longest: "가"}, "en").find(longest) == [(0, len(longest), "가")]
+    with pytest.raises(SettingsError, match="200,000 characters"):
+        Glossary({"a " * 100_000: "가"}, "en")

@@ -1,52 +1,16 @@
 """Whole texts, literals, terms, styles and warnings, with engines whose output is known."""
 
-from dataclasses import replace
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hanyeong import SettingsError, Translator
-from hanyeong.store.folder import ModelFolder
-from hanyeong.store.record import Run
 from hanyeong.text.marks import MARK, SLOTS, TAGS
 from hanyeong.text.sentences import LINE_END
 from hanyeong.translation.results import Hypothesis
 
 LITERALS = "{user}님, https://example.com/a_b?x=1에서 %s를 보세요"
 A, B, C = SLOTS[:3]
-
-
-class Scripted:
-    """An engine that answers with `script(text)`: a text, or several, best first."""
-
-    name, workers = "scripted", 2
-
-    def __init__(self, tokenizer, script):
-        self.tokenizer, self.script, self.asked = tokenizer, script, []
-
-    def search(self, sources, limits, beam, penalty):
-        texts = [self.tokenizer.decode(ids) for ids in sources]
-        self.asked += texts
-        answers = ([a] if isinstance(a := self.script(text), str) else a for text in texts)
-        return [
-            [Hypothesis(self.tokenizer.encode(a), -1.0 - n, True) for n, a in enumerate(each)][
-                :beam
-            ]
-            for each in answers
-        ]
-
-
-@pytest.fixture(scope="module")
-def scripted(trained):
-    def make(script, direction="ko-en", **marks):
-        folder = ModelFolder.read(trained)
-        settings = replace(folder.settings, max_length=120)
-        run = Run(marks={"slots": 1000} | marks)
-        folder = replace(folder, direction=direction, settings=settings, run=run)
-        return Translator(folder, Scripted(folder.tokenizer("ko"), script))
-
-    return make
 
 
 @pytest.fixture(scope="module", params=["torch", "ctranslate2"])
@@ -142,6 +106,33 @@ def test_a_hypothesis_with_the_right_number_beats_a_likelier_one(scripted):
         "38944번을 보세요."
     )
     assert (result.text, result.warnings) == ("See issue 38944.", ())
+
+
+@pytest.mark.parametrize("slots", [0, 1000])
+@pytest.mark.parametrize("broken", [1, 20])
+def test_broken_bytes_lose_to_any_clean_hypothesis_of_a_wider_beam(scripted, slots, broken):
+    answers = ["3개의 \ufffd과"] * broken + ["사과"]
+    result = scripted(lambda _: answers, "en-ko", slots=slots).translate("3 apples")
+    assert (result.text, codes(result)) == ("사과", ["number"])
+
+
+def test_broken_bytes_give_a_warning_unless_the_source_has_them(scripted):
+    translator = scripted(lambda _: "\ufffd과", "en-ko")
+    assert codes(translator.translate("apples")) == ["broken-character"]
+    assert codes(translator.translate("app\ufffdes")) == []
+
+
+@pytest.mark.parametrize(
+    ("source", "answers", "best"),
+    [
+        ("골프를 쳐요.", ["I play golflflf.", "I play golf."], 1),
+        ("냄비예요.", ["It is a pot pot pot.", "It is a pot."], 1),
+        ("하하하", ["ha ha ha", "Ha"], 0),
+        ("냄비 2개", ["2 pot pot pot", "3 pots"], 0),
+    ],
+)
+def test_a_stutter_loses_to_a_hypothesis_that_is_otherwise_as_good(scripted, source, answers, best):
+    assert scripted(lambda _: answers).translate(source).text == answers[best]
 
 
 def test_any_model_gives_each_literal_once(real):

@@ -18,6 +18,12 @@ class Number(NamedTuple):
     required: bool  # False if a good translation may show no number for it, as for "one" or 반
 
 
+_CONTEXT = 32  # characters on either side of a number that can change how it is read
+_FIRST_YEAR, _LAST_YEAR = 1900, 2100  # between them, the 1980s are also the '80s
+_HALF_DAY, _DAY = 12, 24  # hours
+_DOZEN, _CENTURY = 12, 100
+_LARGE_UNIT = {"ko": 10_000, "en": 1000}  # digits are grouped by 만, or by the thousand
+
 _DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,8}(?!\d)|\d{1,24})(?:\.\d{1,24})?"
 _PARTS = (  # a time, a date or a version
     r"(?P<clock>\d\d?(?::\d\d){1,2}(?!\d)|\d\d?\.\d\d(?=\ ?[ap]\.?m\b))"
@@ -36,6 +42,12 @@ _KOREAN_SIGN = re.compile(
 _HOUR = re.compile(r" ?(?:시(?!간)|[ap]\.?m\b|o.clock)", re.IGNORECASE)
 _RANGE = re.compile(r" ?(?:[-–~∼]|to|and|or|에서|내지) ?\$?")
 _YEAR_BEFORE = re.compile(r"(\d\d)\d\d ?[-–~/]-? ?$")
+# Signs and words that make a number negative, and those that only may: 10 minus 5, 5 below par.
+_MINUS = re.compile(r"""(?:(?<![^\s(\[=~"'“‘])(?<!\d )[-−–][$₩€£]?|영하 ?)$""")
+_MAYBE_MINUS = re.compile(
+    r"(?:minus|negative|마이너스|음수|영하 ?[\d.]+도?[~-]) ?\$?$", re.IGNORECASE
+)
+_BELOW = re.compile(r"(?: degrees?| ?°[CF]?)?(?: Celsius| Fahrenheit)? below( zero| freezing)?")
 _COUNTER = re.compile(f" ?(?:{words.COUNTERS})(?:째|간|짜리)?([가-힣]*)")
 _MEASURE = re.compile(f"여? ?(?:{words.SINO_COUNTERS})")
 _SUFFIX = re.compile(r"[ -]?([A-Za-z]+)")
@@ -113,7 +125,8 @@ def _read(
     match: re.Match[str], following: re.Match[str] | None, language: Language
 ) -> Iterator[Number]:
     text, line = match[0], match.string
-    after = line[match.end() : match.end() + 16]
+    after = line[match.end() : match.end() + _CONTEXT]
+    before = max(match.start() - _CONTEXT, 0), match.start()
     if match["clock"] or match["dotted"]:
         for place, part in enumerate(map(Decimal, re.split("[:.]", text))):
             values = _hours(part) if match["clock"] and not place else {part}
@@ -129,10 +142,17 @@ def _read(
             scales = [_UNITS[t] for t in _terms().findall(following[0].lower()) if t in _UNITS]
             if scales and value < scales[-1]:  # 2~3만, two or three million
                 values.add(value * scales[-1])
-        year = _YEAR_BEFORE.search(line, max(0, match.start() - 8), match.start())
+        year = _YEAR_BEFORE.search(line, *before)
         if year and len(text) == 2:
-            values.add(Decimal(year[1]) * 100 + value)  # 1995-96
-        yield Number(text, frozenset(values), _is_required(match, value, after, language))
+            values.add(Decimal(year[1]) * _CENTURY + value)  # 1995-96
+        required = _is_required(match, value, after, language)
+        minus, below = _MINUS.search(line, *before), _BELOW.match(after)
+        if minus or (below and below[1]):
+            text, values = (minus[0] if minus else "") + text, {-each for each in values}
+            required = required or bool(match["digits"])  # -1 is never "a"
+        elif below or _MAYBE_MINUS.search(line, *before):
+            values.add(-value)
+        yield Number(text, frozenset(values), required)
 
 
 def _value(text: str, language: Language) -> Decimal:
@@ -142,18 +162,18 @@ def _value(text: str, language: Language) -> Decimal:
         (Decimal(_VALUES.get(term, _UNITS.get(term, term.replace(",", "")))), term in _UNITS)
         for term in _terms().findall(text.lower())
     ]
-    return words.add_up(terms, large=10_000 if language == "ko" else 1000)
+    return words.add_up(terms, large=_LARGE_UNIT[language])
 
 
 def _hours(hour: Decimal) -> set[Decimal]:
-    return {hour, (hour + 12) % 24} if hour <= 24 else {hour}
+    return {hour, (hour + _HALF_DAY) % _DAY} if hour <= _DAY else {hour}
 
 
 def _other_readings(text: str, value: Decimal, after: str, language: Language) -> Iterator[Decimal]:
     if _HOUR.match(after):
         yield from _hours(value)
-    if 1900 <= value < 2100 and after.startswith(("년대", "s", "'s", "’s")):
-        yield value % 100
+    if _FIRST_YEAR <= value < _LAST_YEAR and after.startswith(("년대", "s", "'s", "’s")):
+        yield value % _CENTURY
     if _AND_A_HALF.match(after):
         yield value + Decimal("0.5")
     if suffix := _SUFFIX.match(after):  # $5m, two decades
@@ -161,7 +181,7 @@ def _other_readings(text: str, value: Decimal, after: str, language: Language) -
     if len(text) > 1 and text[-1] in "일이조" and not _MEASURE.match(after):
         yield _value(text[:-1], language)  # 이십일 is also 20 days, and 5조 Article 5
     if text.endswith("dozen"):
-        yield value / 12
+        yield value / _DOZEN
 
 
 def _is_required(match: re.Match[str], value: Decimal, after: str, language: Language) -> bool:

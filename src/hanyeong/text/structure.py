@@ -2,7 +2,7 @@
 
 import re
 
-from hanyeong.text.literals import find_literals
+from hanyeong.text.literals import FORMATTING, find_literals
 from hanyeong.text.numerals import COUNTERS, SINO_COUNTERS
 from hanyeong.text.particles import CASE_PARTICLES
 from hanyeong.text.scripts import EMOJI, PRIVATE_USE
@@ -36,12 +36,14 @@ _MARK = re.compile(
     )(?:{_TAGS}\s++)?(?=\S)""",
     re.VERBOSE,
 )
-# Words in brackets, unless the sentence goes on from them: "[파일] 메뉴에서", "[Enter] opens it".
+_WORD = r"[^\W\d_]{2,20}+"
+# A few words in brackets, unless the sentence goes on from them: "[파일] 메뉴", "[Tab] opens".
 _LABEL = re.compile(
-    rf"""(\s*+[【〔\[(])((?<=[【〔])[^【〔】〕]{{1,40}}+|(?:[^\W\d_]|[ =/·]){{2,30}}+)
+    rf"""(\s*+[【〔\[(])((?<=[【〔])[^【〔】〕]{{1,40}}+|{_WORD}(?:[ =/·]{_WORD}){{0,2}}+)
     ([】〕]\s*+|[\])]\s++(?![a-z]|메뉴|버튼|단추|[탭창키]{_PARTICLE}?\b|{_PARTICLE}\b))""",
     re.VERBOSE,
 )
+_GOES_ON = re.compile(rf" |{_PARTICLE}\b")  # "<div>는" is a word of its sentence
 _EMOJI = re.compile(rf"{EMOJI}|:[a-z0-9_+-]++:$")
 
 
@@ -78,7 +80,21 @@ def strip_marks(text: str) -> tuple[str, str, str]:
         end = first
         while end and text[end - 1].isspace():
             end -= 1
+    start, end = _inside_formatting(text, start, end)
     return text[:start], text[start:end], text[max(start, end) :]
+
+
+def _inside_formatting(text: str, start: int, end: int) -> tuple[int, int]:
+    """The span without the codes that touch its ends, unless they may pair with one within it."""
+    first, last = start, end
+    codes = [(a, b) for a, b in find_literals(text) if FORMATTING.match(text, a)]
+    for a, b in codes:
+        first = b if a == first and not _GOES_ON.match(text, b) else first
+    for a, b in reversed(codes):
+        last = a if b == last and text[a - 1] != " " else last
+    if first >= last or any(first <= a < last for a, _ in codes):
+        return start, end
+    return _skip_marks(text, first), last
 
 
 def _skip_marks(text: str, place: int) -> int:

@@ -18,7 +18,18 @@ from hanyeong.text.scripts import HANGUL, LANGUAGE_NAMES, LATIN, LETTER, Languag
 # Lengths are in UTF-8 bytes, by which a Korean sentence and its English are about as long.
 MIN_LENGTH, MIN_RATIO = 40, 0.35
 MAX_PERIOD = 12  # words in the phrase that a loop repeats
+MIN_PHRASE_REPEATS, MIN_WORD_REPEATS = 3, 4  # times in a row that make a loop
+MAX_UNIT, MIN_UNIT_REPEATS = 8, 8  # for a loop inside a word: its letters, and times in a row
+LONG_WORD = 16  # characters. A shorter word is not searched for a loop.
 MAX_LISTED = 5  # numbers in one warning
+
+# Telling languages apart.
+LATIN_PER_SYLLABLE, LATIN_PER_FOREIGN = 2, 3  # Latin letters that one other letter outweighs
+ENGLISH_PER_PARTICLE = 3  # English function words that one Korean particle outweighs
+ENDING_WEIGHT = 2  # a Korean sentence ending counts as so many particles
+MIN_FOREIGN, MIN_HANGUL = 2, 3  # letters, for a text to be in their language
+MIN_FUNCTION_WORDS, MIN_PROSE_WORDS = 2, 3  # for a text to be English
+SCRIPT_SAMPLE = 50  # letters that are looked up to name a script
 
 _FOREIGN = re.compile(r"[^\W\d_\x00-\u036f\u1e00-\u1eff가-힣ㄱ-ㅣ\u1100-\u11ff]")
 _PROSE = re.compile(r"(?<!\S)[a-z]{2,}+[,.!?]?(?!\S)|^[A-Z][a-z]++[.!?]$")  # not names or code
@@ -26,7 +37,8 @@ _ENGLISH_GRAMMAR = re.compile(
     r"\b(?:the|an?|is|are|was|do|does|to|of|in|it|you|I|what|how|this|that)\b"
 )
 _KOREAN_GRAMMAR = re.compile(rf"(?:{CASE_PARTICLES})(?!\w)")
-_STUTTER = re.compile(r"([^\W\d_]{1,8}?)\1{7}")
+_LOOP_IN_WORD = re.compile(rf"([^\W\d_]{{1,{MAX_UNIT}}}?)\1{{{MIN_UNIT_REPEATS - 1}}}")
+_STUTTER = re.compile(r"([^\W\d_]{2,8}|[가-힣])(?: ?\1){2}")  # three times in a row
 _WORD = re.compile(r"\w+")
 
 
@@ -69,37 +81,47 @@ def has_words(text: str, language: Language) -> bool:
     return bool(LATIN.search(text)) and not is_korean
 
 
+def stutters(source: str, translation: str) -> bool:
+    """Whether a subword is repeated, as in "golflflf". So is "ha ha ha", so this is no warning."""
+    return bool(_STUTTER.search(translation)) and not _STUTTER.search(source)
+
+
 def _other_language(text: str, expected: Language) -> str | None:
     if expected == "en" and text.isascii():
         return None
     foreign = _FOREIGN.findall(text)
-    if len(foreign) > 1 and 3 * len(foreign) > len(LATIN.findall(text)) and not _has_korean(text):
-        scripts = [unicodedata.name(letter, "?").split()[0] for letter in foreign[:50]]
+    is_foreign = LATIN_PER_FOREIGN * len(foreign) > len(LATIN.findall(text))
+    if is_foreign and len(foreign) >= MIN_FOREIGN and not _has_korean(text):
+        scripts = [unicodedata.name(letter, "?").split()[0] for letter in foreign[:SCRIPT_SAMPLE]]
         if "HIRAGANA" in scripts or "KATAKANA" in scripts:
             return "Japanese"
         return "Chinese" if scripts[0] == "CJK" else "another language"
     if expected == "en":
         return "Korean" if _is_korean(text) else None
     if HANGUL.search(text):
-        is_english = len(_ENGLISH_GRAMMAR.findall(text)) > 1 and not _is_korean(text)
+        is_english = _has_english(text) and not _is_korean(text)
     else:
-        is_english = bool(_PROSE.search(text)) or len(_ENGLISH_GRAMMAR.findall(text.lower())) > 1
+        is_english = bool(_PROSE.search(text)) or _has_english(text.lower())
     return "English" if is_english else None
+
+
+def _has_english(text: str) -> bool:
+    return len(_ENGLISH_GRAMMAR.findall(text)) >= MIN_FUNCTION_WORDS
 
 
 def _has_korean(text: str) -> bool:
     """Korean may be mostly Hanja, but its particles and endings are always Hangul."""
-    return bool(_KOREAN_GRAMMAR.search(text)) or len(HANGUL.findall(text)) > 2
+    return bool(_KOREAN_GRAMMAR.search(text)) or len(HANGUL.findall(text)) >= MIN_HANGUL
 
 
 def _is_korean(text: str) -> bool:
     """Whether the sentence is Korean, however many names it has, and does not just quote some."""
     if not (hangul := len(HANGUL.findall(text))):
         return False
-    if 2 * hangul > len(LATIN.findall(text)):
+    if LATIN_PER_SYLLABLE * hangul > len(LATIN.findall(text)):
         return True
-    signs = len(_KOREAN_GRAMMAR.findall(text)) + 2 * bool(speech_level(text))
-    return signs > 0 and 3 * signs > len(_ENGLISH_GRAMMAR.findall(text))
+    signs = len(_KOREAN_GRAMMAR.findall(text)) + ENDING_WEIGHT * bool(speech_level(text))
+    return ENGLISH_PER_PARTICLE * signs > len(_ENGLISH_GRAMMAR.findall(text))
 
 
 def _is_copy(source: str, translation: str, language: Language) -> bool:
@@ -107,7 +129,8 @@ def _is_copy(source: str, translation: str, language: Language) -> bool:
         return not translation.isascii() and bool(HANGUL.search(source)) and _is_korean(translation)
     if HANGUL.search(translation) or not _PROSE.search(source):
         return False
-    return match_key(source) == match_key(translation) or len(_PROSE.findall(translation)) > 2
+    is_english = len(_PROSE.findall(translation)) >= MIN_PROSE_WORDS
+    return is_english or match_key(source) == match_key(translation)
 
 
 def _lost_numbers(source: str, translation: str, language: Language) -> list[str]:
@@ -132,17 +155,14 @@ def _tally(numbers: list[Number]) -> Counter[Decimal]:
 def _loop(source: str, translation: str) -> str | None:
     """What the translation repeats over and over, if the source does not."""
     words = translation.lower().split()
-    for stutter in (_STUTTER.search(word) for word in words if len(word) > 15):  # hahahaha...
-        if stutter and stutter[0] not in source.lower():
-            return stutter[1]
-    # Most sentences repeat too few words for a loop, which is quick to see.
-    if len(words) - len(set(words)) < 2 or len(words) - len(set(pairwise(words))) < 2:
-        return None
-    triples = list(zip(words, words[1:], words[2:], strict=False))
-    if len(set(triples)) == len(triples) > 3:
+    for loop in (_LOOP_IN_WORD.search(word) for word in words if len(word) >= LONG_WORD):
+        if loop and loop[0] not in source.lower():  # hahahaha...
+            return loop[1]
+    if len(set(pairs := list(pairwise(words)))) == len(pairs):  # as in most sentences
         return None
     times, phrase = _most_repeated(translation)
-    if times >= (3 if " " in phrase else 4) and times > _most_repeated(source)[0] + 1:
+    enough = MIN_PHRASE_REPEATS if " " in phrase else MIN_WORD_REPEATS
+    if times >= enough and times > _most_repeated(source)[0] + 1:
         return phrase
     return None
 

@@ -7,7 +7,7 @@ from hanyeong.events import Notice
 from hanyeong.text.endings import speech_level
 from hanyeong.text.normalize import normalize
 from hanyeong.text.tokenizer import Tokenizer
-from hanyeong.translation.checks import check
+from hanyeong.translation.checks import check, stutters
 from hanyeong.translation.options import DecodeOptions
 from hanyeong.translation.results import Alternative, Hypothesis
 from hanyeong.translation.sentences import Sentence
@@ -15,16 +15,31 @@ from hanyeong.translation.slots import HOLE, misplaced, restore
 
 _IN_PARTS = Notice("in-parts", "Too long for the model, so it was translated in parts.", True)
 _AT_LIMIT = Notice("length-limit", "The translation ran into its length limit.", True)
+_BROKEN = Notice("broken-character", "The model wrote bytes that make no character (\ufffd).", True)
+
+
+class Faults(NamedTuple):
+    """What is wrong with a hypothesis, the worst kind first."""
+
+    broken_bytes: bool
+    slot_errors: int
+    other_style: bool
+    warnings: int
+    stutters: bool
 
 
 class Choice(NamedTuple):
     ranked: list[Alternative]
     warnings: list[Notice]  # about the first
+    is_broken: bool
     as_asked: bool  # it has every stand-in once, and no other speech level than was asked for
+
+    def is_better(self, other: "Choice") -> bool:
+        return (self.is_broken, not self.as_asked) < (other.is_broken, not other.as_asked)
 
 
 class _Candidate(NamedTuple):
-    faults: tuple[int, bool, int]  # the worst kind first
+    faults: Faults
     translation: Alternative
     warnings: list[Notice]
 
@@ -46,24 +61,28 @@ def choose(
         for stand_in in stand_ins:  # the checks see neither literals nor terms
             output = output.replace(stand_in, HOLE)
         warnings += check(template.text, normalize(output), direction)
+        if is_broken := "\ufffd" in output and "\ufffd" not in template.text:
+            warnings.append(_BROKEN)
         if not hypothesis.ended:
             warnings.append(_AT_LIMIT)
         level = speech_level(text) if style else None
         if style and level and level != style:
             message = f"The translation is {level}, not {style}."
             warnings.append(Notice("style", message, True, {"found": level, "expected": style}))
-        faults = slot_errors, level != style, len(warnings)
+        stutter = stutters(template.text, output)
+        faults = Faults(is_broken, slot_errors, level != style, len(warnings), stutter)
         return _Candidate(faults, Alternative(text, hypothesis.score), warnings)
 
     candidates = [judge(hypotheses[0])]
     if options.n_best > 1 or any(candidates[0].faults):  # most often the likeliest has no fault
         candidates += map(judge, hypotheses[1:])
         candidates.sort(key=lambda candidate: candidate.faults)  # equals keep their order
-    (slot_errors, _, _), _, warnings = candidates[0]
-    as_asked = not slot_errors and all(warning.code != "style" for warning in warnings)
+    faults, _, warnings = candidates[0]
+    as_asked = not faults.slot_errors and all(warning.code != "style" for warning in warnings)
     if sentence.is_cut:
         warnings.insert(0, _IN_PARTS)
     if options.style != style:
         lack = f"This model was not trained on enough {options.style} sentences"
         warnings.append(Notice("style", f"{lack} to honour that style.", warning=True))
-    return Choice([each.translation for each in candidates[: options.n_best]], warnings, as_asked)
+    ranked = [each.translation for each in candidates[: options.n_best]]
+    return Choice(ranked, warnings, faults.broken_bytes, as_asked)

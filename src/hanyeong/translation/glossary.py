@@ -22,6 +22,7 @@ _PLURALS = [  # each ending, and the singular's
 ]
 _NO_PLURALS = frozenset(("news", "goods", "does", "means", "hers", "ours", "yours"))
 _LONGEST_SUFFIX = 13  # syllables of 님 and particles
+MAX_TERM = 500  # characters. A term's prefixes take the square of its length.
 _MAX_LISTED = 5  # conflicts in the warning
 
 
@@ -43,6 +44,11 @@ class Glossary:
                 raise SettingsError(
                     f"The glossary entry {source!r}: {target!r} has an empty side. "
                     "To keep a term as it is, give it on both sides."
+                )
+            if len(source) > MAX_TERM:
+                raise SettingsError(
+                    f"The glossary term that begins {source[:30]!r} has {len(source):,} "
+                    f"characters. The limit is {MAX_TERM}."
                 )
             self._add(normalize(source), normalize(target))
         self._size = len(terms)

@@ -11,7 +11,7 @@ from itertools import count, islice
 from typing import NamedTuple, Self
 
 from hanyeong.events import Notice
-from hanyeong.text.literals import Finder, find_literals
+from hanyeong.text.literals import FORMATTING, Finder, find_literals
 from hanyeong.text.marks import MARK, SLOTS
 from hanyeong.text.normalize import normalize
 from hanyeong.text.particles import agree
@@ -20,7 +20,6 @@ from hanyeong.translation.glossary import Glossary
 
 HOLE = "\ufffc"  # Unicode's object replacement character
 _HOLES = re.compile(HOLE)
-_NAME = re.compile(r"(?<![A-Za-z0-9])X\d+(?!\d)")
 _FINAL_PUNCTUATION = ".?!…"
 _FAULTS = {
     "missing": "The model left out {}, so it was put at the end.",
@@ -110,8 +109,9 @@ def restore(
         body = text.rstrip(_FINAL_PUNCTUATION)
         text = f"{body}{f' {HOLE}' * len(waiting)}{text[len(body) :]}".lstrip()
 
+    ordered = _with_codes_in_order([*placed, *waiting.values()], fills)
     result, *rest = text.split(HOLE)
-    for fill, following in zip([*placed, *waiting.values()], rest, strict=True):
+    for fill, following in zip(ordered, rest, strict=True):
         result += fill.text + (agree(fill.text, following) if korean else following)
     return result, [
         Notice(
@@ -122,8 +122,17 @@ def restore(
     ]
 
 
+def _with_codes_in_order(placed: list[Fill], fills: tuple[Fill, ...]) -> list[Fill]:
+    """A model may put </b> before <b>. Formatting codes keep their order, or move as pairs."""
+    before, after = ([f for f in each if FORMATTING.match(f.text)] for each in (fills, placed))
+    pairs, moved = (sorted(zip(c[::2], c[1::2], strict=False)) for c in (before, after))
+    if pairs == moved and all(end.text.startswith(("</", "[/", "[-")) for _, end in pairs):
+        return placed
+    codes = iter(before)
+    return [next(codes) if fill in before else fill for fill in placed]
+
+
 def _find(output: str, stand_ins: tuple[str, ...]) -> list[re.Match[str]]:
-    matches = list(MARK.finditer(output))
-    if stand_ins and stand_ins[0] not in SLOTS:
-        matches += (match for match in _NAME.finditer(output) if match[0] in stand_ins)
-    return sorted(matches, key=lambda match: match.start())
+    """Every mark, and each name even where it touches a word, as in X1fileX2."""
+    names = sorted(set(stand_ins) - set(SLOTS), key=len, reverse=True)
+    return list(re.finditer("|".join([MARK.pattern, *names]), output))

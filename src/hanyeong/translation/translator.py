@@ -122,14 +122,18 @@ class Translator:
         layouts = {text: splitter.split(text) for text in dict.fromkeys(texts)}
         sentences = [s for layout in layouts.values() for s in layout.sentences()]
         chosen = self._search(sentences, options, "Translating", progress)
-        # A model that knows slots or tags usually does as asked further down a wider beam.
+        # Further down a wider beam there is usually a hypothesis with whole characters, and one
+        # that does as asked if the model knows slots or tags.
+        can_obey = splitter.has_slots or style
         for beam in WIDER_BEAMS:
-            if (splitter.has_slots or style) and 1 < options.beam < beam:
+            if 1 < options.beam < beam:
                 size = max(options.batch_size * options.beam // beam, 1)
                 wider = replace(options, beam=beam, batch_size=size)
-                failed = [sentence for sentence, choice in chosen.items() if not choice.as_asked]
+                failed = [
+                    s for s, c in chosen.items() if c.is_broken or (can_obey and not c.as_asked)
+                ]
                 found = self._search(failed, wider, f"Trying a beam of {beam}", progress)
-                chosen |= {s: choice for s, choice in found.items() if choice.as_asked}
+                chosen |= {s: choice for s, choice in found.items() if choice.is_better(chosen[s])}
         results = {text: self._join(text, layout, chosen) for text, layout in layouts.items()}
         return [results[text] for text in texts]
 
