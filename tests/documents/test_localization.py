@@ -270,6 +270,18 @@ def test_android_strings(text, expected):
     assert written == f"<resources>{expected or text}</resources>"
 
 
+def test_an_android_translation_stays_a_string():
+    text = "<resources><array><item>{}</item></array></resources>"
+    assert translated("android", text.format("참"), {"참": "true"}) == text.format('"true"')
+
+
+def test_tags_that_would_cross_are_not_written():
+    text = "<resources><string>a <b>b <i>c <!-- d --> e</i> f\\ng</b></string></resources>"
+    written, warnings = run("android", text, swap)
+    assert written == text
+    assert "untranslated" in [warning.code for warning in warnings]
+
+
 def test_no_entity_is_expanded(tmp_path):
     (secret := tmp_path / "secret").write_text("secret")
     laughs = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))

@@ -6,18 +6,20 @@ from functools import partial
 
 from hanyeong.documents.localization import edits, xml
 from hanyeong.documents.localization.edits import Target
-from hanyeong.documents.localization.messages import Message, Part
-from hanyeong.documents.localization.xml import Element
+from hanyeong.documents.localization.messages import Part
+from hanyeong.documents.localization.xml import Element, XmlMessage
 from hanyeong.documents.markup import Source
 from hanyeong.documents.protocol import Input, Section
 from hanyeong.errors import CorpusError
 
-_REFERENCE = re.compile(r"\s*(?:[@?]|(?:true|false|#[\da-fA-F]{3,8}|[\d.]+[a-z]{2,3})\s*\Z)")
+# A reference, a boolean, a color, a number or a size.
+_NOT_TEXT = re.compile(r"\s*(?:[@?]|(?:true|false|#[\da-fA-F]{3,8}|-?[\d.]+[a-z%]{0,3})\s*\Z)")
+_SPACE = " \t\r\n"
 _CDATA = re.compile(r"(?s)\s*<!\[CDATA\[(?:(?!\]\]>).)*\]\]>\s*")
 _SPECIAL = re.compile(r'(?s)\\u(?!0000)[\dA-Fa-f]{4}|\\.|"|[ \t\r\n]+')
 # Android drops spaces at the ends and merges a run of them, and takes @ and ? for references.
 _ESCAPED = re.compile(
-    rf"""(?P<code>{xml.CODE})|[\\'"\x01-\x1f\x7f-\xa0\ufffe\uffff]|(?<= ) |\A[ @?]| \Z"""
+    rf"""(?P<code>{xml.CODE})|[\\'"\x01-\x1f\x7f-\xa0\ufffe\uffff]|(?<= ) |\A | \Z|(?<![^\0])[@?]"""
 )
 _ESCAPES = {"\n": r"\n", "\t": r"\t", **{char: f"\\{char}" for char in "\\'\"@?"}}
 
@@ -41,7 +43,7 @@ def _strings(parent: Element) -> Iterator[Element]:
         for child in parent.children:
             if parent.tag != "resources" or child.tag != "item" or _is_string_item(child):
                 yield from _strings(child)
-    elif parent.tag in ("string", "item") and not _REFERENCE.match(parent.content):
+    elif parent.tag in ("string", "item") and not _NOT_TEXT.match(parent.content):
         yield parent
 
 
@@ -52,11 +54,12 @@ def _is_string_item(item: Element) -> bool:
 def _target(source: Source, element: Element) -> Target:
     parts = list(_unescaped(xml.merged(element.parts(_code))))
     can_number = element.attributes.get("formatted") != "false"
-    message = Message(parts, f"line {source.line(element.start):,}", can_number)
+    message = XmlMessage(parts, f"line {source.line(element.start):,}", can_number)
     content = element.content
-    start, end = element.content_end - len(content.lstrip()), element.content_start
+    start = element.content_end - len(content.lstrip(_SPACE))
+    end = element.content_start + len(content.rstrip(_SPACE))
     write = partial(_write, bool(_CDATA.fullmatch(content)))
-    return edits.value(message, start, end + len(content.rstrip()), write)
+    return edits.value(message, start, end, write)
 
 
 def _code(element: Element) -> Iterator[Part]:
@@ -84,8 +87,8 @@ def _unescaped(parts: Iterable[Part]) -> Iterator[Part]:
     listed = list(parts)
     for index, part in enumerate(listed):
         if isinstance(part, str):
-            part = part.lstrip(" \t\r\n") if index == 0 else part
-            part = part.rstrip(" \t\r\n") if index == len(listed) - 1 else part
+            part = part.lstrip(_SPACE) if index == 0 else part
+            part = part.rstrip(_SPACE) if index == len(listed) - 1 else part
             # An emoji is escaped as two halves, which this joins.
             halves = _SPECIAL.sub(decode, part).encode("utf-16", "surrogatepass")
             part = halves.decode("utf-16", "replace")
@@ -97,6 +100,8 @@ def _write(is_cdata: bool, message: str) -> str:
         return match["code"] or _ESCAPES.get(match[0], f"\\u{ord(match[0]):04x}")
 
     escaped = _ESCAPED.sub(escape, message)
+    if _NOT_TEXT.match(escaped):
+        escaped = f'"{escaped}"'
     if is_cdata:
         return f"<![CDATA[{escaped.replace(']]>', ']]]]><![CDATA[>')}]]>"
     return xml.write(escaped)

@@ -18,7 +18,9 @@ Part = str | Inline  # text, or a code that the format has found, such as XLIFF'
 _MARKUP = re.compile(
     r"""
       (?P<text>\{[^{}<\n\t]*+\} | `[^`\n]*+` | https?://[^\s<>|]++)  # no markup is inside these
-    | (?P<placeholder><code>[^<]*+</code> | (?<!\]\()%\d++\$[-+\#'\d.*]*+[hlLqjzt]*+[A-Za-z@])
+    | (?P<placeholder>
+        <code>[^<]*+</code> | %\d++\$[-+\#'\d.*]*+[hlLqjzt]*+[A-Za-z@] | \$[1-9](?![.,]?\d)
+      )
     | <(?P<slash>/?)(?P<tag>[A-Za-z\d][\w:.-]*+)(?:\s[^<>]*+)?/?>
     | (?P<open>\[(?=[^\[\]]++\]\([^()\s]*+\))) | (?P<close>\]\([^()\s]*+\))  # a Markdown link
     | (?P<break>&nbsp;)
@@ -29,7 +31,7 @@ _MARKUP = re.compile(
 )
 _BLOCK = re.compile(r"p|div|[ou]l|li|h[1-6]|table|t[dhr]", re.IGNORECASE)
 _END_TAG = re.compile(r"</([\w:.-]+)\s*>")
-_ICU = re.compile(r"\{\s*+\w++\s*+,\s*+(?:plural|select|selectordinal)\s*+,")
+_ICU = re.compile(r"\{\s*+\w++\s*+,\s*+(?:plural|select|selectordinal|choice)\s*+,")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]\s*+")
 
 _PRINTF = re.compile(r"%%|%([-+#'\d.*]*+[hlLqjzt]*+[cdeEfFgGiopsSuxX@])")

@@ -6,8 +6,8 @@ from functools import partial
 
 from hanyeong.documents.localization import edits, xml
 from hanyeong.documents.localization.edits import Edit, Target
-from hanyeong.documents.localization.messages import Message, Part
-from hanyeong.documents.localization.xml import Element
+from hanyeong.documents.localization.messages import Part
+from hanyeong.documents.localization.xml import Element, XmlMessage
 from hanyeong.documents.markup import Source
 from hanyeong.documents.protocol import Input, Section
 from hanyeong.errors import CorpusError
@@ -51,7 +51,7 @@ def _targets(source: Source, element: Element, inherited: dict[str, str]) -> Ite
     parts = list(xml.merged(original.parts(_code)))
     if (attributes | original.attributes).get("xml:space") != "preserve":
         parts = [_SPACE.sub(_unwrap, part) if isinstance(part, str) else part for part in parts]
-    message = Message(parts, f"line {source.line(original.start):,}")
+    message = XmlMessage(parts, f"line {source.line(original.start):,}")
     yield Target([message], partial(_fill, element, original, target))
 
 

@@ -9,9 +9,10 @@ from xml.parsers import expat
 
 from hanyeong.documents.localization import edits
 from hanyeong.documents.localization.edits import Edit
-from hanyeong.documents.localization.messages import Part
+from hanyeong.documents.localization.messages import Message, Part
 from hanyeong.documents.markup import Inline, Kind
-from hanyeong.documents.protocol import Input
+from hanyeong.documents.protocol import Input, Translations
+from hanyeong.events import Notice
 
 _FENCE = "\0"  # stands on each side of a code in a message, since XML cannot hold it
 CODE = f"{_FENCE}[^{_FENCE}]*{_FENCE}"
@@ -22,6 +23,22 @@ _START_TAG = re.compile(r"""<(?:[^>"']|"[^"]*"|'[^']*')*+>""")
 _ATTRIBUTE = re.compile(r"""\s++([^\s=]++)\s*+=\s*+("[^"]*"|'[^']*')""")
 _NOT_TEXT = re.compile(rf"(?s)(<!\[CDATA\[.*?\]\]>|<!--.*?-->|<\?.*?\?>|{_ENTITY}[^;]*;)")
 _ENCODING = re.compile(r"""(?i)<\?xml[^>]*?encoding\s*=\s*["'](?!utf-8)([^"']*)""")
+_TANGLED = Notice(
+    "untranslated", "The translation's tags would not be valid XML, so the source was kept.", True
+)
+
+
+class XmlMessage(Message):
+    def translated(self, translations: Translations) -> str:
+        """An element that spans a line break has two separate tags, which may move out of step."""
+        text = super().translated(translations)
+        if codes := "".join(text.split(_FENCE)[1::2]):
+            try:
+                expat.ParserCreate().Parse(_MASKED.sub("_", f"<a>{codes}</a>"), True)
+            except expat.ExpatError:
+                self.segments[0].warnings.append(_TANGLED)
+                return self.text
+        return text
 
 
 @dataclass(eq=False, slots=True)
