@@ -180,6 +180,21 @@ def test_printf_gets_its_arguments_in_order(flag, change, expected, codes):
     assert [warning.code for warning in warnings] == codes
 
 
+def test_a_percent_sign_stays_doubled_and_beside_its_number():
+    assert message("%d percent off", {"%d percent off": "%d% 할인"}) == "%d%% 할인"
+    assert message("half off", {"half off": "50% 할인"}) == "50% 할인"
+    assert message("%d%% done", swap) == "done %d%%"
+    text, number = "<resources><string>{} {}</string></resources>", "<xliff:g>%d</xliff:g>%%"
+    known = {"\ue000 done": "완료 \ue000"}
+    assert translated("android", text.format(number, "done"), known) == text.format("완료", number)
+
+
+def test_arguments_of_chrome_and_of_java_choices_are_not_cut():
+    assert message("$1 left", {"\ue000 left": "남음 \ue000"}) == "남음 $1"
+    choice = "{0,choice,0#no cat|1<{0} cats}"
+    assert message(choice, {choice: choice.replace("cat", "dog")}) == choice.replace("cat", "dog")
+
+
 @pytest.mark.parametrize(
     ("source", "known", "expected"),
     [
@@ -307,6 +322,8 @@ def test_the_declared_encoding_is_corrected():
         ("json", '{\n"a": "b",,}', "line 2: this is not valid JSON"),
         ("yaml", "a: b\nc: d: e", "line 2: this is not valid YAML"),
         ("yaml", "a: b\nc: \x01", "line 2: this is not valid YAML"),
+        ("yaml", 'a: "\\UFFFFFFFF"', "this is not valid YAML"),
+        ("yaml", "%YAML 1.9\n---\na: b", "this is not valid YAML"),
         ("properties", "a=b\nc=C:\\users", "line 2: this is not valid in a properties file"),
         ("xliff", "<xliff>\n<a></xliff>", "line 2: this is not valid XML"),
         ("xliff", "<tmx/>", "is not XLIFF"),

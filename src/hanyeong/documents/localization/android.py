@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from hanyeong.documents.localization import edits, xml
 from hanyeong.documents.localization.edits import Target
 from hanyeong.documents.localization.messages import Part
 from hanyeong.documents.localization.xml import Element, XmlMessage
-from hanyeong.documents.markup import Source
+from hanyeong.documents.markup import Inline, Source
 from hanyeong.documents.protocol import Input, Section
 from hanyeong.errors import CorpusError
 
@@ -52,7 +53,7 @@ def _is_string_item(item: Element) -> bool:
 
 
 def _target(source: Source, element: Element) -> Target:
-    parts = list(_unescaped(xml.merged(element.parts(_code))))
+    parts = _with_percent_signs(_unescaped(xml.merged(element.parts(_code))))
     can_number = element.attributes.get("formatted") != "false"
     message = XmlMessage(parts, f"line {source.line(element.start):,}", can_number)
     content = element.content
@@ -93,6 +94,19 @@ def _unescaped(parts: Iterable[Part]) -> Iterator[Part]:
             halves = _SPECIAL.sub(decode, part).encode("utf-16", "surrogatepass")
             part = halves.decode("utf-16", "replace")
         yield part
+
+
+def _with_percent_signs(parts: Iterable[Part]) -> list[Part]:
+    """In <xliff:g>%d</xliff:g>%%, the sign must move with its number."""
+    joined: list[Part] = []
+    for part in parts:
+        last = joined[-1] if joined else None
+        is_sign = isinstance(part, str) and part.startswith("%%")
+        if is_sign and isinstance(last, Inline) and last.kind == "placeholder":
+            joined[-1:] = [replace(last, raw=[*last.raw, "%%"]), str(part)[2:]]
+        else:
+            joined.append(part)
+    return joined
 
 
 def _write(is_cdata: bool, message: str) -> str:

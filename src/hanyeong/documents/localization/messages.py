@@ -19,7 +19,8 @@ _MARKUP = re.compile(
     r"""
       (?P<text>\{[^{}<\n\t]*+\} | `[^`\n]*+` | https?://[^\s<>|]++)  # no markup is inside these
     | (?P<placeholder>
-        <code>[^<]*+</code> | %\d++\$[-+\#'\d.*]*+[hlLqjzt]*+[A-Za-z@] | \$[1-9](?![.,]?\d)
+        <code>[^<]*+</code> | \$[1-9](?![.,]?\d)
+        | %\d++\$[-+\#'\d.*]*+[hlLqjzt]*+[A-Za-z@](?:%%)? | %(?:\(\w++\))?[\d.]*+[dfis]%%
       )
     | <(?P<slash>/?)(?P<tag>[A-Za-z\d][\w:.-]*+)(?:\s[^<>]*+)?/?>
     | (?P<open>\[(?=[^\[\]]++\]\([^()\s]*+\))) | (?P<close>\]\([^()\s]*+\))  # a Markdown link
@@ -36,6 +37,8 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]\s*+")
 
 _PRINTF = re.compile(r"%%|%([-+#'\d.*]*+[hlLqjzt]*+[cdeEfFgGiopsSuxX@])")
 _NUMBERED = re.compile(r"%%|%(\d+)\$([-+#'\d.*]*+[hlLqjzt]*+[A-Za-z@])")
+_ARGUMENT = re.compile(r"(?<![\d%])%(?:\d+\$|\(\w+\))?[\d.]*+l*+[dfisu@]")
+_PERCENT = re.compile(r"(%%)|%(?=[\s,)!?\0]|[^\x00-\x7f]|\.(?!\d)|\Z)")  # the second is a lone sign
 _REORDERED = Notice(
     "argument-order",
     "The translation needs its arguments in another order, but they have no numbers and were "
@@ -79,6 +82,8 @@ class Message:
             text = _with_icu(self._source, translations)
         if text == self._source:
             return self.text
+        if _ARGUMENT.search(self.text) and all(_PERCENT.findall(self.text)):
+            text = _PERCENT.sub("%%", text)  # printf would take a lone sign for an argument
         if self._arguments:
             text = self._with_arguments(text)
         return _with_key(text, *self._key) if self._key else text

@@ -14,6 +14,7 @@ from hanyeong.errors import CorpusError
 
 _TARGET_STATE = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}  # 1.2
 _SEGMENT_STATE = {"state": "initial", "subState": "hanyeong:needs-review"}  # 2.0
+_INHERITED = {"translate": "yes", "xml:space": "default"}
 _CONTAINERS = ("xliff", "file", "body", "group", "unit")
 _SPACE = re.compile(r"\s+")
 _MRK_TAG = re.compile(r"</?(?:\w+:)?mrk\b[^<>]*>")
@@ -34,16 +35,15 @@ def read(file: Input) -> Iterator[Section]:
             edits.check_language(file, name, element.attributes.get(name), language)
         if element.tag in _CONTAINERS and not element.attributes.get(names[1]):
             header.append(element.with_attributes({names[1]: edits.languages(file)[1]}))
-    yield edits.section(source.text, list(_targets(source, root, {})), header)
+    yield edits.section(source.text, list(_targets(source, root, _INHERITED)), header)
 
 
 def _targets(source: Source, element: Element, inherited: dict[str, str]) -> Iterator[Target]:
-    """`inherited` has the attributes of the ancestors, for `translate` and `xml:space`."""
-    attributes = inherited | element.attributes
+    attributes = {key: element.attributes.get(key, text) for key, text in inherited.items()}
     if element.tag in _CONTAINERS and not _has_protected_range(element):
         for child in element.children:
             yield from _targets(source, child, attributes)
-    if element.tag not in ("trans-unit", "segment") or attributes.get("translate") == "no":
+    if element.tag not in ("trans-unit", "segment") or attributes["translate"] == "no":
         return
     original, target = element.find("seg-source") or element.find("source"), element.find("target")
     if original is None or (target and _MRK_TAG.sub("", target.content).strip()):
@@ -77,7 +77,7 @@ def _code(element: Element) -> Iterator[Part]:
         yield element.as_code("open", _pair_name(name))
     elif tag in ("ept", "ex", "ec", "em") or name.startswith("CLOSE_"):
         yield element.as_code("close", _pair_name(name))
-    elif get("ctype") == "lb" or get("subType") == "xlf:lb":
+    elif get("ctype") == "lb" or get("subType") == "xlf:lb" or get("equiv") == "LINE_BREAK":
         yield element.as_code("border")
     else:
         yield element.as_code("marker" if tag == "it" else "placeholder")

@@ -20,7 +20,7 @@ _ENTITY = r"&(?=(?!lt;|gt;|amp;|quot;|apos;)[\w.:-]++;)"
 # With these masked, expat has no entity to expand, and its byte positions are those of characters.
 _MASKED = re.compile(rf"[^\x00-\x7f]|{_ENTITY}")
 _START_TAG = re.compile(r"""<(?:[^>"']|"[^"]*"|'[^']*')*+>""")
-_ATTRIBUTE = re.compile(r"""\s++([^\s=]++)\s*+=\s*+("[^"]*"|'[^']*')""")
+_ATTRIBUTE = re.compile(r"""(?<!\s)\s++([^\s=]++)\s*+=\s*+("[^"]*"|'[^']*')""")
 _NOT_TEXT = re.compile(rf"(?s)(<!\[CDATA\[.*?\]\]>|<!--.*?-->|<\?.*?\?>|{_ENTITY}[^;]*;)")
 _ENCODING = re.compile(r"""(?i)<\?xml[^>]*?encoding\s*=\s*["'](?!utf-8)([^"']*)""")
 _TANGLED = Notice(

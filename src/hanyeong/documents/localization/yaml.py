@@ -26,7 +26,7 @@ def read(file: Input) -> Iterator[Section]:
     source = Source(file.read_text())
     try:
         scalars = list(_values(file, source.text))
-    except YAMLError as error:
+    except (YAMLError, ValueError, OverflowError, AssertionError) as error:  # all are the parser's
         mark = getattr(error, "problem_mark", None)
         position = mark.index if mark else getattr(error, "position", 0)
         cause = getattr(error, "problem", None) or getattr(error, "reason", error)
