@@ -107,6 +107,10 @@ def test_spaces_lines_and_bars_stay():
     assert written == " 하나\n\t하나  하나<br>하나 | {{ a | b }} 둘 "
 
 
+def test_tags_around_a_line_break_stay_there():
+    assert message("<b>a b\nc d</b>&nbsp;e", swap) == "<b>b a\nd c</b>&nbsp;e"
+
+
 def test_an_icu_message_is_one_segment():
     text = "{n, plural,\n  one {<b>#</b> cat}\n  other {# cats}\n}"
     assert message(f"{text}\n", {text: text.replace("cat", "dog")}) == (
@@ -291,7 +295,7 @@ def test_an_android_translation_stays_a_string():
 
 
 def test_tags_that_would_cross_are_not_written():
-    text = "<resources><string>a <b>b <i>c <!-- d --> e</i> f\\ng</b></string></resources>"
+    text = "<resources><string>a <b>b <i>c <!-- d --> e</i> f&lt;p>g</b></string></resources>"
     written, warnings = run("android", text, swap)
     assert written == text
     assert "untranslated" in [warning.code for warning in warnings]

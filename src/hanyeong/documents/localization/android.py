@@ -65,7 +65,7 @@ def _target(source: Source, element: Element) -> Target:
 
 def _code(element: Element) -> Iterator[Part]:
     if element.tag == "g" or not element.content:  # <xliff:g> holds what is not to be translated
-        yield element.as_code("border" if element.tag == "br" else "placeholder")
+        yield element.as_code("break" if element.tag == "br" else "placeholder")
     else:
         yield from element.as_pair(element.parts(_code), is_border=element.tag in ("li", "p"))
 

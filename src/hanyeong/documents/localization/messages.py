@@ -24,9 +24,9 @@ _MARKUP = re.compile(
       )
     | <(?P<slash>/?)(?P<tag>[A-Za-z\d][\w:.-]*+)(?:\s[^<>]*+)?/?>
     | (?P<open>\[(?=[^\[\]]++\]\([^()\s]*+\))) | (?P<close>\]\([^()\s]*+\))  # a Markdown link
-    | (?P<break>&nbsp;)
+    | (?P<space>&nbsp;)
     | (?P<marker>&\#?\w++; | \x1b\[[\d;]*+m)
-    | (?P<border>\s{2,}+ | [\x00-\x1f\x7f-\x9f\u2028\u2029|])  # a bar is between plural forms
+    | (?P<break>\s{2,}+ | [\x00-\x1f\x7f-\x9f\u2028\u2029|])  # a bar is between plural forms
     """,
     re.VERBOSE,
 )
@@ -38,7 +38,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]\s*+")
 _PRINTF = re.compile(r"%%|%([-+#'\d.*]*+[hlLqjzt]*+[cdeEfFgGiopsSuxX@])")
 _NUMBERED = re.compile(r"%%|%(\d+)\$([-+#'\d.*]*+[hlLqjzt]*+[A-Za-z@])")
 _ARGUMENT = re.compile(r"(?<![\d%])%(?:\d+\$|\(\w+\))?[\d.]*+l*+[dfisu@]")
-_PERCENT = re.compile(r"(%%)|%(?=[\s,)!?\0]|[^\x00-\x7f]|\.(?!\d)|\Z)")  # the second is a lone sign
+_PERCENT = re.compile(r"(%%)|%(?=[\s,)!?\0]|[^\x00-\x7f]|\.(?!\d)|\Z)")  # doubled, or a lone sign
 _REORDERED = Notice(
     "argument-order",
     "The translation needs its arguments in another order, but they have no numbers and were "
@@ -119,36 +119,35 @@ def _inlines(parts: Sequence[Part], place: str) -> Iterator[Inline]:
     text = "".join(part for part in parts if isinstance(part, str))
     closed, is_icu = set(_END_TAG.findall(text)), _ICU.search(text)
     for part in parts:
-        inlines = (
-            _cut(part, closed, place) if isinstance(part, str) else [replace(part, place=place)]
-        )
-        for inline in inlines:
+        for inline in _cut(part, closed) if isinstance(part, str) else [part]:
             # A marker cuts no ICU message in two, and stays in its own branch.
-            is_marker = is_icu and inline.kind in ("open", "close", "border")
-            yield replace(inline, kind="marker") if is_marker else inline
+            is_marker = is_icu and inline.kind in ("open", "close", "break", "border")
+            yield replace(inline, kind="marker" if is_marker else inline.kind, place=place)
 
 
-def _cut(text: str, closed: set[str], place: str) -> Iterator[Inline]:
+def _cut(text: str, closed: set[str]) -> Iterator[Inline]:
     done = 0
     for match in _MARKUP.finditer(text):
         if not match["text"]:
-            yield from _words(text[done : match.start()], place)
-            yield Inline(_kind(match, closed), [match[0]], place, tag=match["tag"] or "[")
+            yield from _words(text[done : match.start()])
+            yield Inline(_kind(match, closed), [match[0]], tag=match["tag"] or "[")
             done = match.end()
-    yield from _words(text[done:], place)
+    yield from _words(text[done:])
 
 
-def _words(text: str, place: str) -> Iterator[Inline]:
+def _words(text: str) -> Iterator[Inline]:
     """The space at each end is an inline of its own, so that it stays out of the segment."""
     for piece in filter(None, text.partition(text.strip()) if text.strip() else [text]):
-        yield Inline("text", [piece], place, piece)
+        yield Inline("text", [piece], text=piece)
 
 
 def _kind(match: re.Match[str], closed: set[str]) -> Kind:
-    kinds: tuple[Kind, ...] = ("placeholder", "open", "close", "break", "marker", "border")
+    kinds: tuple[Kind, ...] = ("placeholder", "open", "close", "space", "marker", "break")
     if (tag := match["tag"]) is None:
         return next(kind for kind in kinds if match[kind])
-    if tag.lower() == "br" or _BLOCK.fullmatch(tag):
+    if tag.lower() == "br":
+        return "break"
+    if _BLOCK.fullmatch(tag):
         return "border"
     if tag not in closed or match[0].endswith("/>"):
         return "placeholder"  # such as <img> or <file>

@@ -78,7 +78,7 @@ def _code(element: Element) -> Iterator[Part]:
     elif tag in ("ept", "ex", "ec", "em") or name.startswith("CLOSE_"):
         yield element.as_code("close", _pair_name(name))
     elif get("ctype") == "lb" or get("subType") == "xlf:lb" or get("equiv") == "LINE_BREAK":
-        yield element.as_code("border")
+        yield element.as_code("break")
     else:
         yield element.as_code("marker" if tag == "it" else "placeholder")
 

@@ -30,7 +30,7 @@ _TANGLED = Notice(
 
 class XmlMessage(Message):
     def translated(self, translations: Translations) -> str:
-        """An element that spans a line break has two separate tags, which may move out of step."""
+        """Tags that cross others, or enclose an HTML block, move apart and may end up misnested."""
         text = super().translated(translations)
         if codes := "".join(text.split(_FENCE)[1::2]):
             try:

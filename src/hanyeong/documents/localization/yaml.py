@@ -87,7 +87,7 @@ def _target(source: Source, scalar: Any, in_flow: bool) -> Target:
     if scalar.style not in ("|", ">"):
         encode = partial(_encode, scalar.style, in_flow)
         return edits.value(Message([scalar.value], place), start, end, encode)
-    # A block has no escapes. Its line breaks and indentation stay as borders in the message.
+    # A block has no escapes. Its line breaks and indentation stay in place in the message.
     start = min(_end_of(_HEADER, source, start), end)
     text = source.text[start:end]
     if scalar.style == ">":
