@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from hanyeong.documents import delimited, html, markdown, plain, subtitles, workbook
+from hanyeong.documents import delimited, html, markdown, office, plain, subtitles, workbook
 from hanyeong.documents.localization import android, json, po, properties, xliff, yaml
 from hanyeong.documents.protocol import Input, Section
 from hanyeong.errors import CorpusError
@@ -41,6 +41,8 @@ FORMATS = {
     "tsv": Format(delimited.read, (".tsv",), is_table=True),
     "xlsx": Format(workbook.read, (".xlsx",), is_table=True),
     "xlsm": Format(workbook.read, (".xlsm",), is_table=True),
+    "docx": Format(office.read, (".docx",), is_binary=True),
+    "pptx": Format(office.read, (".pptx",), is_binary=True),
 }
 # Corpora end in anything (.ko, .src, .tok), so it is the other kinds of file that are listed.
 _NOT_PLAIN_TEXT = (
@@ -49,7 +51,7 @@ _NOT_PLAIN_TEXT = (
     "rst adoc asciidoc tex org rmd qmd textile wiki dita rtf eml mht mhtml svg "
     "sub sbv ttml dfxp lrc "
     "py js jsx ts tsx vue svelte php jsp java kt swift c cpp h go rs rb sh sql css "
-    "doc docx hwp hwpx odt ods odp pdf ppt pptx xls xlsb epub parquet "
+    "doc hwp hwpx odt ods odp pdf ppt xls xlsb epub parquet "
     "zip gz tgz bz2 xz zst tar 7z rar png jpg jpeg gif webp mp3 mp4 wav exe bin"
 )
 

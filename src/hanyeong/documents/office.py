@@ -145,7 +145,7 @@ class _Reader:
                 depth = len(names) - 1 - names[::-1].index(name)
                 current = opened[depth][1]
                 if edge == "code":
-                    current.code += element.text
+                    current.code = (current.code + element.text)[:200]  # its start is enough
                 elif edge == "separate":
                     current.text_start = len(pieces)
                 elif edge == "end":
