@@ -5,14 +5,26 @@ import math
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, cast, get_args
 
 from hanyeong.errors import CorpusError, SettingsError
 from hanyeong.text.encoding import decode
 
 Direction = Literal["ko-en", "en-ko"]
+BFLOAT16_FROM_WIDTH = 96  # on a CPU; in a narrower model, converting costs what it saves
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pretrained:
+    """The shape of a pretrained encoder of the BERT family."""
+
+    width: int
+    heads: int
+    feed_forward: int
+    positions: int  # each has a learned vector
+    norm_epsilon: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,8 +45,35 @@ class Architecture:
     bias: bool = False
     output_bias: bool = False
     dropout: float = 0.0
+    pretrained: Pretrained | None = None  # then the fields above, but for layers, are the decoder's
+
+    @property
+    def encoder(self) -> "Architecture":
+        """The shape that the encoder's layers have."""
+        if not (bert := self.pretrained):
+            return self
+        return replace(
+            self,
+            width=bert.width,
+            heads=bert.heads,
+            feed_forward=bert.feed_forward,
+            activation="gelu",
+            norm="post",
+            positions="sinusoidal",  # in that they are added to the embeddings
+            bias=True,
+            dropout=0.0,
+        )
+
+    @property
+    def norm_epsilon(self) -> float:
+        """One for the whole model, since CTranslate2 has only one."""
+        return self.pretrained.norm_epsilon if self.pretrained else 1e-5
 
     def __post_init__(self) -> None:
+        if isinstance(stored := cast(object, self.pretrained), dict):  # as config.json has it
+            object.__setattr__(self, "pretrained", Pretrained(**stored))
+        if self.pretrained and self.shared_vocab:
+            raise SettingsError("A pretrained encoder has its own subwords. Drop shared_vocab.")
         if self.width % self.heads:
             raise SettingsError(
                 f"A width of {self.width} cannot be split among {self.heads} heads. "
@@ -56,6 +95,9 @@ class Settings:
     """How a model is trained. `training/recipe.py` fits these defaults to the corpus and budget."""
 
     vocab_size: int = 4000
+    source_vocab_size: int = 0  # 0 leaves it at vocab_size
+    morphemes: bool = False  # Korean subwords follow morphemes, if Korean has its own
+    lexicon: bool = False  # source vectors are built on those of their translations
     min_frequency: int = 3
     max_length: int = 200  # tokens, with [SOS] and [EOS]; longer pairs are set aside
     batch_size: int = 1600
@@ -63,6 +105,7 @@ class Settings:
     batch_parts: int = 1  # a batch is computed in parts, side by side or one after another
     optimizer: Literal["muon", "adamw"] = "muon"
     learning_rate: float = 0.007
+    trained_layers: int = 0  # at the top of a pretrained encoder; those below are frozen
     schedule: Literal["trapezoid", "cosine", "classic"] = "trapezoid"
     warmup: float = 0.05  # below 1 a share of the budget, else a number of steps
     weight_decay: float = 0.05
@@ -101,6 +144,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "output_bias": False,
         "dropout": 0.1,
         "vocab_size": 20000,
+        "morphemes": False,
+        "lexicon": False,
         "max_length": 32,
         "batch_size": 64,
         "batch_unit": "sentences",
@@ -119,11 +164,21 @@ PRESET_EPOCHS = {"classic": 15}
 KEYS: dict[str, Any] = {
     field.name: field.type
     for field in (*fields(Architecture), *fields(Settings))
-    if field.name not in ("source_vocab", "target_vocab")
+    if field.name not in ("source_vocab", "target_vocab", "pretrained")
 }
 _SHARES = {"dropout", "label_smoothing", "slot_share", "style_share"}
 _LEAST = {"vocab_size": 300, "max_length": 3} | dict.fromkeys(
-    [*_SHARES, "warmup", "weight_decay", "clip_norm", "patience", "seed"], 0
+    [
+        *_SHARES,
+        "warmup",
+        "weight_decay",
+        "clip_norm",
+        "patience",
+        "seed",
+        "source_vocab_size",
+        "trained_layers",
+    ],
+    0,
 )
 
 

@@ -5,7 +5,7 @@ import shutil
 
 import torch
 
-from hanyeong.config import check_device
+from hanyeong.config import BFLOAT16_FROM_WIDTH, check_device
 from hanyeong.errors import SettingsError
 from hanyeong.events import Listener, Notice, ignore
 
@@ -31,12 +31,20 @@ def choose_device(name: str, progress: Listener = ignore) -> torch.device:
     return torch.device("cuda", index)
 
 
-def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
+def choose_dtype(precision: str, device: torch.device, width: int) -> torch.dtype:
     """What matrix products are computed in. The weights stay float32."""
     if precision == "auto" and device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
         return torch.bfloat16 if native else torch.float16
+    if precision == "auto" and has_fast_bfloat16(device) and width >= BFLOAT16_FROM_WIDTH:
+        return torch.bfloat16
     return {"bfloat16": torch.bfloat16, "float16": torch.float16}.get(precision, torch.float32)
+
+
+def has_fast_bfloat16(device: torch.device) -> bool:
+    """Whether this is a CPU that multiplies bfloat16 itself, and does not emulate it."""
+    has = torch.cpu.get_capabilities()
+    return device.type == "cpu" and bool(has.get("avx512_bf16") or has.get("amx_bf16"))
 
 
 def describe(device: torch.device) -> str:

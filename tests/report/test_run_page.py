@@ -64,7 +64,9 @@ def test_the_test_scores_are_evaluates_and_the_config_keeps_only_their_gist(trai
 
 def test_a_fine_tuned_report_has_the_scores_before(trained, corpus, tmp_path):
     base = shutil.copytree(trained, tmp_path / "a&b")
-    folder = hanyeong.train(corpus, tmp_path / "m", base=base, steps=1).folder
+    folder = hanyeong.train(
+        corpus, tmp_path / "m", base=base, test=trained / "data/test.tsv", steps=1
+    ).folder
     text = (folder / "report.html").read_text(encoding="utf-8")
     assert "before fine-tuning" in text
     assert "from a&amp;b" in text

@@ -7,6 +7,7 @@ from helpers import PAIRS
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hanyeong.text.morphemes import learn_morphemes
 from hanyeong.text.normalize import normalize
 from hanyeong.text.tokenizer import UNK, Tokenizer
 
@@ -14,16 +15,18 @@ TRAPS = ["[EOS] <s> [PAD] [SOS] [UNK]", "<0x41> <0xEA>"]
 # The traps are in training, often, so that merges could spell them if anything allowed it.
 TEXTS = [text for pair in PAIRS for text in pair] + TRAPS * 20
 TOKENIZER = Tokenizer.learn(TEXTS, size=700, min_frequency=1)
+MORPHEMES = learn_morphemes(TEXTS, size=700, min_frequency=1)
 
 
+@pytest.mark.parametrize("tokenizer", [TOKENIZER, MORPHEMES], ids=["bpe", "morphemes"])
 @settings(max_examples=400)
 @given(
     st.text()
     | st.lists(st.sampled_from([*TRAPS, " ", "  ", "\n", "▁", "학교", "e\u0301"])).map("".join)
 )
-def test_any_text_survives(text):
-    ids = TOKENIZER.encode(text)
-    assert TOKENIZER.decode(ids) == text
+def test_any_text_survives(tokenizer, text):
+    ids = tokenizer.encode(text)
+    assert tokenizer.decode(ids) == text
     assert all(id > UNK for id in ids)
 
 
@@ -69,3 +72,12 @@ def test_every_process_learns_the_same_subwords():
     )
     first, second = (subprocess.check_output([sys.executable, "-c", code]) for _ in range(2))
     assert first == second
+
+
+def test_korean_pieces_follow_morphemes_where_bpe_glues_them():
+    texts = ["학교에서 공부를 해요.", "회사에서 일을 해요.", "공부는 학교가 좋아요."] * 5
+    assert Tokenizer.learn(texts, size=500).pieces("학교에서") == ["▁학교에서"]
+    tokenizer = learn_morphemes(texts, size=500)
+    assert tokenizer.pieces("학교에서 회사를") == ["▁학교", "에서", "▁회사", "를"]
+    assert tokenizer.has_marks
+    assert len(learn_morphemes(texts, size=300)) <= 300

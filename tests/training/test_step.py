@@ -190,10 +190,10 @@ def test_a_step_never_reads_from_its_device(monkeypatch):
 def test_running_out_of_memory_names_the_settings_to_change(corpus, tmp_path, monkeypatch):
     forward = loss.Objective.forward
 
-    def small_device(self, source, target):
+    def small_device(self, source, target, *states):
         if self.training and max(source.numel(), target.numel()) > 60:
             raise torch.OutOfMemoryError
-        return forward(self, source, target)
+        return forward(self, source, target, *states)
 
     monkeypatch.setattr(loss.Objective, "forward", small_device)
     settings = TINY | {"batch_size": 200}

@@ -56,7 +56,7 @@ def assert_same_within_rounding(folder, corpus, steps, settings):
 def test_two_hosts_match_one_process_when_an_epoch_has_five_parts(corpus, tmp_path):
     settings = SETTINGS | {"batch_unit": "sentences", "batch_size": 6}  # 14 pairs, 3 in a part
     output = finish(torchrun(corpus, tmp_path / "m", 12, settings, hosts=2))
-    assert output.count("Test: chrF") == 1
+    assert output.count("Next: ") == 1
     assert last_checkpoint(tmp_path / "m")[1]["epochs"] == 4
     assert_same_within_rounding(tmp_path / "m", corpus, 12, settings)
 

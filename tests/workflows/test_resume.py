@@ -78,6 +78,16 @@ def test_12_steps_equal_5_a_stop_and_7(corpus, tmp_path, undisturbed):
     assert {path: path.stat().st_mtime_ns for path in arrays} == arrays
 
 
+def test_a_run_with_a_lexicon_and_a_mixed_in_corpus_resumes_exactly(corpus, tmp_path):
+    other = write_tsv(tmp_path / "other.tsv", [(f"상자 {n}개", f"{n} boxes") for n in range(40)])
+    options = {"also": other, "settings": SETTINGS | {"shared_vocab": False}}
+    train_until(5, corpus, tmp_path / "m", **options)
+    for name in ("m", "alone"):
+        train(corpus, tmp_path / name, **options)
+    assert "lexicon/ids" in last_checkpoint(tmp_path / "m")[0]
+    assert_same_run(tmp_path / "m", tmp_path / "alone")
+
+
 def test_a_model_inside_its_corpus_folder_resumes(corpus, tmp_path, undisturbed):
     train_until(5, tmp_path, tmp_path / "m")
     _, events = train(tmp_path, tmp_path / "m")

@@ -1,10 +1,13 @@
 import errno
 import itertools
 import json
+import shutil
 
 import openpyxl
 import pytest
 import torch
+from hanyeong.cli.train import train as train_command
+from hanyeong.store.folder import ModelFolder
 from hanyeong.store.lock import lock_folder
 from helpers import PAIRS, TINY, messages, snapshot, write_tsv
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -331,3 +334,33 @@ def test_fine_tuning_starts_from_the_model_and_reports_before_and_after(trained,
 def test_fine_tuning_cannot_change_the_model(trained, corpus, tmp_path, options, cause):
     with pytest.raises(SettingsError, match=cause):
         hanyeong.train(corpus, tmp_path / "m", base=trained, **options)
+
+
+def test_a_fine_tune_that_never_beats_its_start_says_so_and_keeps_its_penalty(
+    trained, corpus, tmp_path, monkeypatch, capsys
+):
+    base = ModelFolder.read(shutil.copytree(trained, tmp_path / "base"))
+    base.run.length_penalty = 3.0
+    base.save()
+    scripted_validation(monkeypatch, [50, 20])
+    folder = tmp_path / "m"
+    train_command(
+        [str(corpus)], str(folder), steps=2, base=str(base.path), settings=["validations=1"]
+    )
+    out, errors = capsys.readouterr()
+    assert "never beat the starting model" in errors
+    assert "Length penalty: 3" in errors
+    assert "chrF" not in out
+    assert "starting model's weights" in out
+    assert "Next:" not in errors
+    assert ModelFolder.read(folder).run.length_penalty == 3
+    for name in ("README.md", "report.html"):
+        text = (folder / name).read_text(encoding="utf-8")
+        assert "never beat" in text
+        assert "they need 10 test pairs, not 1" in text
+
+
+@pytest.mark.parametrize(("steps", "warned"), [(1, True), (20, False)])
+def test_a_budget_of_under_one_epoch_is_warned_of(corpus, tmp_path, steps, warned):
+    _, events = train(corpus, tmp_path / "m", steps=steps, settings={"batch_size": 40})
+    assert bool(messages(events, "under-one-epoch")) is warned

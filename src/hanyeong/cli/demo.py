@@ -13,7 +13,7 @@ def demo(
         str, Option("--output", "-o", metavar="MODEL", help="The folder to write.")
     ] = "demo-model",
 ) -> None:
-    """Train a small translator on the starter corpus: offline, in about two minutes."""
+    """Train a small translator on the starter corpus: offline, in about three minutes."""
     with Display() as display:
         samples = workflow.demo(output, progress=display)
     out = console()
@@ -24,9 +24,11 @@ def demo(
         if sample.translation != sample.reference:
             out.print(f"    (the corpus has: {sample.reference})", style="dim")
     out.print(
-        "\nThe starter corpus is model-written, from sentence frames and some 500 words.\n"
-        "This model knows nothing else, and its scores say nothing about real translation.\n"
+        "\nSo short a run can translate short, simple sentences of common words, and often gets\n"
+        "even those wrong. It garbles long sentences, names and rare words. The starter corpus\n"
+        "is model-written, and no Korean speaker has reviewed it.\n"
     )
-    out.print("Try it, then train on a corpus of your own:\n", style="bold")
+    out.print("Try it, train for longer, or train on a corpus of your own:\n", style="bold")
     out.print(f"  {command_line('translate', output, '나는 학교에 갑니다.')}")
+    out.print(f"  {command_line('train', 'starter', '-o', 'better-model', '--time', '30m')}")
     out.print(f"  {command_line('train', 'my-corpus.xlsx', '-o', 'my-model', '--time', '10m')}")

@@ -8,6 +8,7 @@ from typer import Option
 import hanyeong
 from hanyeong.cli import options
 from hanyeong.cli.display import Display, command_line, console
+from hanyeong.store.record import FEWEST_TO_SCORE
 
 
 def train(
@@ -28,6 +29,14 @@ def train(
     steps: Annotated[int | None, Option(help="Batches to learn from.")] = None,
     base: Annotated[
         str | None, Option("--from", metavar="MODEL", help="A model to fine-tune.")
+    ] = None,
+    encoder: Annotated[
+        str | None,
+        Option(metavar="NAME", help="A pretrained encoder: multilingual, a hub name or a folder."),
+    ] = None,
+    also: Annotated[
+        list[str] | None,
+        Option(metavar="CORPUS[=SHARE]", help="Pairs to mix in; they are never held out."),
     ] = None,
     save_every: Annotated[
         int | None, Option(metavar="STEPS", help="Steps between checkpoints; else five minutes.")
@@ -71,6 +80,8 @@ def train(
             steps=steps,
             preset=preset,
             base=base,
+            encoder=encoder,
+            also=also or (),
             save_every=save_every,
             config=config,
             settings={
@@ -88,8 +99,14 @@ def train(
     if os.environ.get("RANK", "0") != "0":  # under torchrun, one process speaks for all
         return
     out = console()
-    out.print(f"Validation: chrF {result.valid_chrf:.1f}")
-    for label, scores in {"Test before fine-tuning": result.before, "Test": result.test}.items():
-        if scores:
-            out.print(f"{label}: {scores}")
-    display.console.print(f"Next: {command_line('translate', output)}")
+    if result.test and result.test.pairs < FEWEST_TO_SCORE:
+        out.print(f"No scores: they need {FEWEST_TO_SCORE} test pairs, not {result.test.pairs}.")
+    else:
+        out.print(f"Validation: chrF {result.valid_chrf:.1f}")
+        for label, scores in [("Test before fine-tuning", result.before), ("Test", result.test)]:
+            if scores:
+                out.print(f"{label}: {scores}")
+    if result.improved:
+        display.console.print(f"Next: {command_line('translate', output)}")
+    else:
+        out.print(f"{output} has the starting model's weights: fine-tuning did not improve them.")

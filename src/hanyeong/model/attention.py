@@ -24,16 +24,24 @@ def attend(
     return weights @ values, weights  # (batch, heads, queries, head_size)
 
 
+def fused_attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:
+    """The same mixed values as attend() gives, from one kernel that keeps no weights."""
+    if not (queries.is_cpu and torch.is_autocast_enabled("cpu")):
+        return F.scaled_dot_product_attention(queries, keys, values, mask)
+    with torch.autocast("cpu", enabled=False):  # the CPU's 16-bit kernel is ten times slower
+        return F.scaled_dot_product_attention(queries.float(), keys.float(), values.float(), mask)
+
+
 class MultiHeadAttention(nn.Module):
     """Several attentions side by side, each on its own slice of the width."""
 
-    def __init__(self, shape: Architecture) -> None:
+    def __init__(self, shape: Architecture, *, context_width: int | None = None) -> None:
         super().__init__()
         self.heads = shape.heads
         self.record: list[Tensor] | None = None  # a list put here gets each call's weights
         self.query = nn.Linear(shape.width, shape.width, shape.bias)
-        self.key = nn.Linear(shape.width, shape.width, shape.bias)
-        self.value = nn.Linear(shape.width, shape.width, shape.bias)
+        self.key = nn.Linear(context_width or shape.width, shape.width, shape.bias)
+        self.value = nn.Linear(context_width or shape.width, shape.width, shape.bias)
         self.output = nn.Linear(shape.width, shape.width, shape.bias)
 
     def forward(
@@ -52,8 +60,8 @@ class MultiHeadAttention(nn.Module):
             cache.extend(keys, self.split_heads(self.value(context)))
         assert cache.seen, "attention needs a context or a filled cache"
 
-        if self.record is None:  # the same result as attend(), in one kernel that keeps no weights
-            mixed = F.scaled_dot_product_attention(queries, *cache.seen, mask)
+        if self.record is None:
+            mixed = fused_attend(queries, *cache.seen, mask)
         else:
             mixed, weights = attend(queries, *cache.seen, mask)
             self.record.append(weights)

@@ -20,8 +20,12 @@ def initialize(module: nn.Module) -> None:
                 module.bias.zero_()
         case MultiHeadAttention(output=last) | FeedForward(down=last):
             last.weight.mul_(0.4)  # each block starts as a small correction
-        case DecoderLayer(cross_attention=attention):
+        case DecoderLayer(cross_attention=attention) if _is_square(attention.value):
             # The output undoes the value projection, so what the decoder looks at arrives
             # unchanged. With a shared vocabulary, that already favours copying names and numbers.
             nn.init.orthogonal_(attention.value.weight)
             attention.output.weight.copy_(attention.value.weight.T)
+
+
+def _is_square(layer: nn.Linear) -> bool:
+    return layer.in_features == layer.out_features

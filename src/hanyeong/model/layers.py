@@ -50,7 +50,7 @@ class Residual(nn.Module):
     def __init__(self, shape: Architecture) -> None:
         super().__init__()
         self.norm_first = shape.norm == "pre"
-        self.norm: Callable[[Tensor], Tensor] = nn.LayerNorm(shape.width)
+        self.norm: Callable[[Tensor], Tensor] = nn.LayerNorm(shape.width, shape.norm_epsilon)
         self.dropout: Callable[[Tensor], Tensor] = Dropout(shape.dropout)
 
     def forward(self, x: Tensor, block: Callable[[Tensor], Tensor]) -> Tensor:
@@ -80,7 +80,8 @@ class DecoderLayer(nn.Module):
     def __init__(self, shape: Architecture) -> None:
         super().__init__()
         self.self_attention, self.self_residual = MultiHeadAttention(shape), Residual(shape)
-        self.cross_attention, self.cross_residual = MultiHeadAttention(shape), Residual(shape)
+        self.cross_attention = MultiHeadAttention(shape, context_width=shape.encoder.width)
+        self.cross_residual = Residual(shape)
         self.feed_forward, self.feed_residual = FeedForward(shape), Residual(shape)
 
     def forward(

@@ -23,20 +23,21 @@ NEVER = -30.0  # the output bias of a token that the model may not write
 class Transformer(nn.Module):
     def __init__(self, shape: Architecture) -> None:
         super().__init__()
-        self.shape = shape
+        self.shape, encoder = shape, shape.encoder
+        self.frozen_layers = 0
         self.target_embedding = nn.Embedding(shape.target_vocab, shape.width)
         self.source_embedding = (
             self.target_embedding
             if shape.shared_vocab
-            else nn.Embedding(shape.source_vocab, shape.width)
+            else nn.Embedding(shape.source_vocab, encoder.width)
         )
+        if shape.pretrained:  # BERT learns a vector for each position, and normalizes the sum
+            self.source_positions = nn.Embedding(shape.pretrained.positions, encoder.width)
+            self.source_norm = nn.LayerNorm(encoder.width, shape.norm_epsilon)
         self.dropout = Dropout(shape.dropout)
-        self.encoder = nn.ModuleList(EncoderLayer(shape) for _ in range(shape.encoder_layers))
+        self.encoder = nn.ModuleList(EncoderLayer(encoder) for _ in range(shape.encoder_layers))
         self.decoder = nn.ModuleList(DecoderLayer(shape) for _ in range(shape.decoder_layers))
-        # Post-norm layers end in a norm of their own.
-        final_norm = nn.LayerNorm if shape.norm == "pre" else nn.Identity
-        self.encoder_norm: Callable[[Tensor], Tensor] = final_norm(shape.width)
-        self.decoder_norm: Callable[[Tensor], Tensor] = final_norm(shape.width)
+        self.encoder_norm, self.decoder_norm = _final_norm(encoder), _final_norm(shape)
         self.output_bias = (
             nn.Parameter(torch.zeros(shape.target_vocab)) if shape.output_bias else None
         )
@@ -46,13 +47,28 @@ class Transformer(nn.Module):
         """For each target position, the next token's logits: (batch, target, target_vocab)."""
         return self.logits(self.decode(target, self.encode(source), padding_mask(source)))
 
-    def encode(self, source: Tensor) -> Tensor:
-        """(batch, source) -> (batch, source, width), the memory that the decoder reads."""
-        x, rotary = self._embed(self.source_embedding, source)
+    def encode(self, source: Tensor, *, states: Tensor | None = None) -> Tensor:
+        """(batch, source) -> (batch, source, width), the memory that the decoder reads.
+
+        `states` spares a pretrained encoder its frozen layers, if what they give is known.
+        """
+        if self.shape.pretrained:
+            x, rotary = self.frozen_states(source) if states is None else states, None
+            x = self.dropout(x)
+        else:
+            x, rotary = self._embed(self.source_embedding, source)
         mask = padding_mask(source)
-        for layer in self.encoder:
+        for layer in list(self.encoder)[self.frozen_layers :]:
             x = layer(x, mask, rotary=rotary)
         return self.encoder_norm(x)
+
+    def frozen_states(self, source: Tensor) -> Tensor:
+        """A pretrained encoder's embedding, and those of its layers that are not trained."""
+        positions = self.source_positions.weight[: source.size(1)]
+        x: Tensor = self.source_norm(self.source_embedding(source) + positions)
+        for layer in list(self.encoder)[: self.frozen_layers]:
+            x = layer(x, padding_mask(source))
+        return x
 
     def decode(
         self,
@@ -112,3 +128,8 @@ class Transformer(nn.Module):
         if self.shape.positions == "rotary":
             return self.dropout(x), positions
         return self.dropout(x + sinusoids(positions, self.shape.width)), None
+
+
+def _final_norm(shape: Architecture) -> Callable[[Tensor], Tensor]:
+    """Post-norm layers end in a norm of their own."""
+    return nn.LayerNorm(shape.width, shape.norm_epsilon) if shape.norm == "pre" else nn.Identity()

@@ -15,6 +15,7 @@ from hanyeong.report import charts
 from hanyeong.report.explanation import Explanation
 from hanyeong.report.fonts import web_font
 from hanyeong.store.folder import ModelFolder
+from hanyeong.store.record import FEWEST_TO_SCORE
 from hanyeong.text.scripts import LANGUAGE_NAMES
 
 EXAMPLES = 5  # of the best translations, and of the worst
@@ -28,6 +29,7 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.filters |= {"number": format, "duration": format_duration}
 _TEMPLATES.globals |= {"LANGUAGE_NAMES": LANGUAGE_NAMES, "TITLES": TITLES, "frame": charts}
+_TEMPLATES.globals["FEWEST_TO_SCORE"] = FEWEST_TO_SCORE
 
 
 def model_card(folder: ModelFolder) -> bytes:
@@ -70,7 +72,7 @@ def run_page(
         },
         used_pairs=sum(lengths[folder.languages[0]]),
         samples=samples,
-        scores=test and test.scores,
+        scores=test.scores if test and test.scores.pairs >= FEWEST_TO_SCORE else None,
         extremes=test and test.extremes(EXAMPLES),
     )
 
@@ -83,7 +85,9 @@ def explanation_page(it: Explanation) -> bytes:
 
 
 def _settings(folder: ModelFolder) -> dict[str, Any]:
-    return asdict(folder.architecture) | asdict(folder.settings)
+    shape = asdict(folder.architecture)
+    encoder = {f"encoder {key}": value for key, value in (shape.pop("pretrained") or {}).items()}
+    return shape | encoder | asdict(folder.settings)
 
 
 def _render(template: str, **values: Any) -> bytes:

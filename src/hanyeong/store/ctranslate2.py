@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from hanyeong.config import Architecture
 from hanyeong.store.folder import ModelFolder
 from hanyeong.store.tensors import Array, sinusoids
 from hanyeong.text.tokenizer import EOS, SOS, UNK
@@ -28,24 +29,34 @@ def convert(folder: ModelFolder, destination: Path, *, quantization: str | None 
     from ctranslate2.specs import common_spec, transformer_spec
 
     shape, weights = folder.architecture, folder.weights()
-    rotary = shape.positions == "rotary"
-    options = {
-        "pre_norm": shape.norm == "pre",
-        "activation": common_spec.Activation[_ACTIVATIONS[shape.activation]],
-        "ffn_glu": shape.activation == "swiglu",
-        "rotary_dim": 0 if rotary else None,  # 0 turns every dimension
-    }
-    encoder = transformer_spec.TransformerEncoderSpec(shape.encoder_layers, shape.heads, **options)
-    decoder = transformer_spec.TransformerDecoderSpec(shape.decoder_layers, shape.heads, **options)
-    # Without a table, CTranslate2 would add sinusoids of its own, which are not the paper's.
-    table = sinusoids(2 * folder.settings.max_length + 2, shape.width)
-    for name, stack in {"encoder": encoder, "decoder": decoder}.items():
-        if shape.norm == "pre":
+
+    def options(shape: Architecture) -> dict[str, Any]:
+        return {
+            "num_heads": shape.heads,
+            "pre_norm": shape.norm == "pre",
+            "activation": common_spec.Activation[_ACTIVATIONS[shape.activation]],
+            "ffn_glu": shape.activation == "swiglu",
+            "rotary_dim": 0 if shape.positions == "rotary" else None,  # 0 turns every dimension
+        }
+
+    encoder = transformer_spec.TransformerEncoderSpec(
+        shape.encoder_layers, layernorm_embedding=bool(shape.pretrained), **options(shape.encoder)
+    )
+    decoder = transformer_spec.TransformerDecoderSpec(shape.decoder_layers, **options(shape))
+    for name, stack, side in [("encoder", encoder, shape.encoder), ("decoder", decoder, shape)]:
+        if side.norm == "pre":
             _norm(stack.layer_norm, weights, f"{name}_norm")
         if hasattr(stack, "position_encodings"):
+            # Without a table, CTranslate2 would add sinusoids of its own, not the paper's.
+            table = sinusoids(2 * folder.settings.max_length + 2, side.width)
+            rotary = side.positions == "rotary"
             stack.position_encodings.encodings = np.zeros_like(table) if rotary else table
         for index, layer in enumerate(stack.layer):
             _layer(layer, weights, f"{name}.{index}")
+    if shape.pretrained:
+        encoder.scale_embeddings = False
+        encoder.position_encodings.encodings = weights["source_positions.weight"]
+        _norm(encoder.layernorm_embedding, weights, "source_norm")
     embedding = decoder.embeddings.weight = weights["target_embedding.weight"]
     encoder.embeddings[0].weight = weights.get("source_embedding.weight", embedding)
     decoder.projection.weight = embedding
@@ -58,6 +69,7 @@ def convert(folder: ModelFolder, destination: Path, *, quantization: str | None 
     spec.register_target_vocabulary(target)
     spec.config.bos_token = spec.config.decoder_start_token = target[SOS]
     spec.config.eos_token, spec.config.unk_token = target[EOS], target[UNK]
+    spec.config.layer_norm_epsilon = shape.norm_epsilon
     spec.validate()
     spec.optimize(quantization)
     spec.save(str(destination))

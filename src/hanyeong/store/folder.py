@@ -121,7 +121,8 @@ class ModelFolder:
     def inherited(self) -> dict[str, Any]:
         """The settings that a fine-tuned model cannot change: the shape and the subwords."""
         shape = {key: value for key, value in asdict(self.architecture).items() if key != "dropout"}
-        return shape | {key: getattr(self.settings, key) for key in ("vocab_size", "min_frequency")}
+        subwords = ("vocab_size", "source_vocab_size", "morphemes", "min_frequency")
+        return shape | {key: getattr(self.settings, key) for key in subwords}
 
     def tokenizer(self, language: str) -> Tokenizer:
         record = self.tokenizer_files[language]

@@ -16,6 +16,7 @@ from hanyeong.files import StrPath, remove, user_cache
 from hanyeong.store.atomic import atomic_folder
 from hanyeong.store.folder import CONFIG, FORMAT_VERSION, ModelFolder
 from hanyeong.store.importing import convert
+from hanyeong.store.importing.bert import ENCODERS, Encoder
 from hanyeong.store.importing.checkpoint import Checkpoint
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
@@ -31,19 +32,38 @@ def open_model(name: StrPath, *, progress: Listener = ignore) -> ModelFolder:
         if not (copy / CONFIG).is_file():
             _convert(Checkpoint.in_folder(path), copy, progress)
         path = copy
-    # Beside a folder named models, models/typo is a mistaken path, and is not sent to the hub.
-    elif _HUB_NAME.fullmatch(os.fspath(name).replace(os.sep, "/")) and not path.parent.exists():
+    elif _is_on_hub(name):
         copy = _cached(path.as_posix(), "hub", path.name)
         if not (copy / CONFIG).is_file():
-            from hanyeong.store.importing.hub import hub_checkpoint
-
-            _convert(hub_checkpoint(path.as_posix(), progress), copy, progress)
+            _convert(_checkpoint(path, progress), copy, progress)
         path = copy
     folder = ModelFolder.read(path)
     if folder.run.imported:
         for code, message in folder.run.imported.warnings.items():
             progress(Notice(code, message, warning=True))
     return folder
+
+
+def open_encoder(name: str, *, progress: Listener = ignore) -> Encoder:
+    """`name` is `multilingual`, or a pretrained encoder's folder or name on the hub."""
+    name = name if Path(name).is_dir() else ENCODERS.get(name, name)
+    if not (Path(name).is_dir() or _is_on_hub(name)):
+        raise ModelError(f"There is no encoder {name}. Give multilingual, a hub name or a folder.")
+    return Encoder.of(_checkpoint(Path(name), progress))
+
+
+def _checkpoint(path: Path, progress: Listener) -> Checkpoint:
+    if path.is_dir():
+        return Checkpoint.in_folder(path)
+    from hanyeong.store.importing.hub import hub_checkpoint
+
+    return hub_checkpoint(path.as_posix(), progress)
+
+
+def _is_on_hub(name: StrPath) -> bool:
+    """Beside a folder named models, models/typo is a mistaken path, and is not sent to the hub."""
+    looks_so = _HUB_NAME.fullmatch(os.fspath(name).replace(os.sep, "/"))
+    return bool(looks_so) and not Path(name).parent.exists()
 
 
 def _is_pretrained(path: Path) -> bool:

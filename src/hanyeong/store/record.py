@@ -1,10 +1,12 @@
 """What config.json records of a run: what was asked for, on what data, and how it ended."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from hanyeong.budget import Budget
+
+FEWEST_TO_SCORE = 10  # test pairs; a score on fewer is mostly chance, and is not shown
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,7 @@ class Base:
 
     name: str
     sha256: str  # of its weights
+    ancestor: str | None = None  # the imported model that it is, or descends from
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ class Result:
     tokens: int
     valid_chrf: float
     test: StoredScores | None  # None if the time ran out first
+    best_step: int | None = None  # 0 if fine-tuning kept the starting weights
 
 
 @dataclass
@@ -56,6 +60,8 @@ class Run:
     marks: Mapping[str, int] = field(default_factory=dict)  # slots and tags seen in training
     length_penalty: float = 1.0
     imported: Imported | None = None
+    shares: Sequence[float] = ()  # of the steps, for each corpus that is mixed in
+    encoder: str | None = None  # the name of the pretrained encoder
 
     @staticmethod
     def from_json(data: Mapping[str, Any]) -> "Run":
@@ -63,7 +69,7 @@ class Run:
         return run
 
     def to_json(self) -> dict[str, Any]:
-        optional = ("marks", "imported")
+        optional = ("marks", "imported", "shares", "encoder")
         return {key: value for key, value in asdict(self).items() if value or key not in optional}
 
 

@@ -64,7 +64,16 @@ def sizes(shape: Architecture) -> dict[str, tuple[int, ...]]:
     }
     found["target_embedding.weight"] = (shape.target_vocab, shape.width)
     if not shape.shared_vocab:
-        found["source_embedding.weight"] = (shape.source_vocab, shape.width)
+        found["source_embedding.weight"] = (shape.source_vocab, shape.encoder.width)
+    if bert := shape.pretrained:
+        encoder = {link.ours: link.size for link in links(shape.encoder)}
+        found = {name: size for name, size in found.items() if not name.startswith("encoder")}
+        found |= {name: size for name, size in encoder.items() if name.startswith("encoder")}
+        for name in found:
+            if name.endswith(("cross_attention.key.weight", "cross_attention.value.weight")):
+                found[name] = (shape.width, bert.width)
+        found["source_positions.weight"] = (bert.positions, bert.width)
+        found |= dict.fromkeys(["source_norm.weight", "source_norm.bias"], (bert.width,))
     if shape.output_bias:
         found["output_bias"] = (shape.target_vocab,)
     return found

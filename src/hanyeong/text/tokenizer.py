@@ -22,7 +22,7 @@ PAD, SOS, EOS, UNK = range(4)
 CONTROLS = ["[PAD]", "[SOS]", "[EOS]", "[UNK]"]
 # These are plain vocabulary entries, not "added tokens", which the library would find in text.
 # No merge can spell one either, since _WORD parts brackets from letters.
-_RESERVED = [*CONTROLS, *(f"<0x{n:02X}>" for n in range(256)), *MARKS]
+RESERVED = [*CONTROLS, *(f"<0x{n:02X}>" for n in range(256)), *MARKS]
 
 # Merges stay inside these runs. A space belongs to the word after it. Parting Hangul from Latin
 # makes `size` the same piece in `size가` as in the English sentence.
@@ -36,15 +36,20 @@ class Tokenizer:
 
     def __init__(self, definition: str) -> None:
         self.definition = definition  # the `tokenizers` JSON
-        self._bpe = tokenizers.Tokenizer.from_str(definition)
+        self._model = tokenizers.Tokenizer.from_str(definition)
 
     @classmethod
-    def learn(cls, texts: Sequence[str], *, size: int, min_frequency: int = 3) -> Self:
-        """At most `size` entries: fewer if the texts run out of frequent pairs to merge."""
-        room = size - len(_RESERVED)
+    def learn(
+        cls, texts: Sequence[str], *, size: int, min_frequency: int = 3, whole: bool = True
+    ) -> Self:
+        """At most `size` entries: fewer if the texts run out of frequent pairs to merge.
+
+        `whole` says that each text begins a word, so that it is read as if after a space.
+        """
+        room = size - len(RESERVED)
         alphabet = _alphabet(texts, min_frequency)[: room * 3 // 4]  # leave room for merges
         bpe = tokenizers.Tokenizer(models.BPE())
-        bpe.normalizer = normalizers.Prepend(" ")  # a first word looks like any other
+        bpe.normalizer = normalizers.Prepend(" ") if whole else None
         bpe.pre_tokenizer = pre_tokenizers.Split(tokenizers.Regex(_WORD), "isolated")
         bpe.decoder = decoders.Sequence(
             [decoders.ByteFallback(), decoders.Fuse(), decoders.Strip(" ", left=1)]
@@ -52,7 +57,7 @@ class Tokenizer:
         trainer = trainers.BpeTrainer(
             vocab_size=size,
             min_frequency=min_frequency,
-            special_tokens=_RESERVED,
+            special_tokens=RESERVED,
             initial_alphabet=alphabet,
             limit_alphabet=len(alphabet),
             show_progress=False,
@@ -60,7 +65,7 @@ class Tokenizer:
         bpe.train_from_iterator(texts, trainer)
         definition = json.loads(bpe.to_str())
         definition["added_tokens"] = []
-        definition["model"] |= {"byte_fallback": True, "unk_token": _RESERVED[UNK]}
+        definition["model"] |= {"byte_fallback": True, "unk_token": RESERVED[UNK]}
         return cls(json.dumps(definition, ensure_ascii=False))
 
     @classmethod
@@ -73,31 +78,31 @@ class Tokenizer:
         return write(name, self.definition.encode())
 
     def __len__(self) -> int:
-        return int(self._bpe.get_vocab_size())
+        return int(self._model.get_vocab_size())
 
     @property
     def has_marks(self) -> bool:
         """Whether slots and speech-level tags are tokens of their own."""
-        return self._bpe.token_to_id(SLOTS[0]) is not None
+        return self._model.token_to_id(SLOTS[0]) is not None
 
     def vocabulary(self) -> list[str]:
         """The tokens, by id."""
-        ids = self._bpe.get_vocab()
+        ids = self._model.get_vocab()
         return sorted(ids, key=ids.__getitem__)
 
     def encode(self, text: str) -> list[int]:
         return self.encode_batch([text])[0]
 
     def encode_batch(self, texts: list[str]) -> list[list[int]]:
-        return [encoding.ids for encoding in self._bpe.encode_batch_fast(texts)]
+        return [encoding.ids for encoding in self._model.encode_batch_fast(texts)]
 
     def decode(self, ids: Sequence[int]) -> str:
-        return str(self._bpe.decode([id for id in ids if id > UNK]))
+        return str(self._model.decode([id for id in ids if id > UNK]))
 
     def pieces(self, text: str) -> list[str]:
         """The subwords, for people: ▁ marks a space, and a rare character's bytes are one piece."""
         pieces, pending = [], b""
-        for token in self._bpe.encode(text).tokens:
+        for token in self._model.encode(text).tokens:
             is_byte = len(token) == 6 and token.startswith("<0x")
             pending += bytes.fromhex(token[3:5]) if is_byte else token.encode()
             if piece := pending.decode(errors="ignore"):  # empty until the character is whole

@@ -5,7 +5,7 @@ each.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -16,17 +16,25 @@ from torch import Tensor
 from hanyeong.config import Settings
 from hanyeong.training.tokens import Ints, TokenPairs
 
+FADE_FROM, FADE_TO = 0.6, 0.9  # the shares of the budget between which mixed-in corpora fade
+LEFT_AT_THE_END = 0.25  # of their share, so that the last steps do not undo what they taught
+GOLDEN_RATIO = (1 + 5**0.5) / 2  # the fractions of its multiples fill 0 to 1 evenly
+
 
 @dataclass(frozen=True)
 class MicroBatch:
     source: Tensor  # (batch, source)
     target: Tensor  # (batch, target)
     seed: int  # of its dropout, so that it does not matter who computes the part
+    states: Tensor | None = None  # (batch, source, width): see frozen.py
 
     @classmethod
     def of(cls, pairs: TokenPairs, rows: Ints, seed: int = 0) -> Self:
         source, target = pairs.source.padded(rows), pairs.target.padded(rows)
-        return cls(torch.from_numpy(source), torch.from_numpy(target), seed)
+        states = None
+        if pairs.states is not None:
+            states = torch.from_numpy(pairs.states[pairs.source.places(rows)]).float()
+        return cls(torch.from_numpy(source), torch.from_numpy(target), seed, states)
 
     def on(self, device: torch.device) -> tuple[Tensor, Tensor]:
         if device.type == "cuda":  # from pinned memory, the host need not wait for the copy
@@ -42,13 +50,16 @@ class Batch:
     epoch: int
     index: int  # within the epoch
     count: int  # of batches in the epoch
+    origin: int  # 0 for the user's corpus, n for the n-th that is mixed in
 
 
-def buckets(pairs: TokenPairs, size: int, by_tokens: bool, rng: np.random.Generator) -> list[Ints]:
-    """Every row once, in groups of `size` sentences, or of `size` tokens on the longer side."""
+def buckets(
+    pairs: TokenPairs, size: int, by_tokens: bool, rng: np.random.Generator, origin: int = 0
+) -> list[Ints]:
+    """An origin's rows, in groups of `size` sentences, or of `size` tokens on the longer side."""
     source, target = pairs.source.lengths, pairs.target.lengths
     longer = np.maximum(source, target)
-    order = rng.permutation(len(pairs))  # so that equal lengths meet new neighbours each epoch
+    order = rng.permutation(pairs.rows_of(origin))  # equal lengths meet new neighbours each epoch
     order = order[np.lexsort(((source - target)[order], longer[order]))]
     groups, end = [], len(order)
     while end > 0:  # from the longest down: a group's last row sets its width
@@ -59,7 +70,13 @@ def buckets(pairs: TokenPairs, size: int, by_tokens: bool, rng: np.random.Genera
 
 
 def batches(
-    pairs: TokenPairs, settings: Settings, epoch: int = 0, start: int = 0, *, at_least: int = 1
+    pairs: TokenPairs,
+    settings: Settings,
+    epoch: int = 0,
+    start: int = 0,
+    *,
+    origin: int = 0,
+    at_least: int = 1,
 ) -> Iterator[Batch]:
     """Epoch after epoch, from batch `start` of `epoch`. They depend on the seed and nothing else.
 
@@ -69,7 +86,7 @@ def batches(
     size, cuts = max(settings.batch_size // parts, 1), math.ceil(at_least / parts)
     while True:
         rng = np.random.default_rng([settings.seed, epoch])
-        groups = buckets(pairs, size, settings.batch_unit == "tokens", rng)
+        groups = buckets(pairs, size, settings.batch_unit == "tokens", rng, origin)
         count, seed = math.ceil(len(groups) / parts), int(rng.integers(2**62))
         for index in range(start, count):
             chosen = groups[index * parts : (index + 1) * parts]
@@ -77,5 +94,13 @@ def batches(
             first = seed + index * parts * cuts
             tokens = sum(int(pairs.target.lengths[rows].sum()) - len(rows) for rows in pieces)
             made = [MicroBatch.of(pairs, rows, first + n) for n, rows in enumerate(pieces)]
-            yield Batch(made, tokens, epoch, index, count)
+            yield Batch(made, tokens, epoch, index, count, origin)
         epoch, start = epoch + 1, 0
+
+
+def next_origin(shares: Sequence[float], step: int, spent: float) -> int:
+    """Whose turn it is. Each mixed-in corpus has its share of the steps, less toward the end."""
+    fade = np.interp(spent, [FADE_FROM, FADE_TO], [1, LEFT_AT_THE_END])
+    bounds = fade * np.cumsum([0, *shares])
+    origin = int(np.searchsorted(bounds, (step + 1) * GOLDEN_RATIO % 1))
+    return origin if origin <= len(shares) else 0

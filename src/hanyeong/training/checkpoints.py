@@ -5,7 +5,7 @@ import time
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import safetensors.torch
@@ -33,6 +33,7 @@ class State:
     epoch: int = 0  # with `index`, the next batch
     index: int = 0
     epochs: float = 0.0  # passes over the corpus, the current one's share included
+    also: dict[str, tuple[int, int]] = field(default_factory=dict)  # by origin: epoch and index
     tokens: int = 0
     seconds: float = 0.0  # of every command so far, from its start
     loop_seconds: float = 0.0  # the part of that spent in the training loop
@@ -47,11 +48,18 @@ class State:
     best_loss: float = 1e9
     stale: int = 0  # validations in a row that improved neither the loss nor chrF
 
+    def position(self, origin: int) -> tuple[int, int]:
+        """The epoch and the index of an origin's next batch."""
+        return self.also.get(str(origin), (0, 0)) if origin else (self.epoch, self.index)
+
     def advance(self, batch: Batch) -> None:
         self.step += 1
         self.tokens += batch.tokens
-        self.epoch, self.index = batch.epoch, batch.index + 1
-        self.epochs = self.epoch + self.index / batch.count
+        if batch.origin:
+            self.also[str(batch.origin)] = batch.epoch, batch.index + 1
+        else:
+            self.epoch, self.index = batch.epoch, batch.index + 1
+            self.epochs = self.epoch + self.index / batch.count
 
     def record_validation(self, loss: float, chrf: float, spent: float) -> bool:
         """Tells whether these weights are the best yet."""
@@ -104,7 +112,7 @@ class Checkpoints:
         best_step = saved[0][0].best_step
         for state, tensors in saved:
             if state.step == best_step:
-                write_file(self._weights, _serialized_weights(tensors))
+                write_file(self._weights, safetensors.torch.save(weights_in(tensors)))
                 message = f"{lost}. It was restored from the checkpoint of step {best_step:,}."
                 self._progress(Notice("weights-restored", message, warning=True))
                 return True
@@ -144,7 +152,7 @@ class Checkpoints:
 
     def save_best(self, state: State, tensors: Tensors) -> None:
         if state.best_step == state.step:
-            self._unsaved_best = _serialized_weights(tensors)
+            self._unsaved_best = safetensors.torch.save(weights_in(tensors))
         if self._unsaved_best:
             with self._guard(self._weights):
                 write_file(self._weights, self._unsaved_best)
@@ -171,6 +179,11 @@ class Checkpoints:
             self._progress(Notice("bad-checkpoint", message, warning=True))
 
 
+def weights_in(tensors: Tensors) -> Tensors:
+    """The model's part of a checkpoint, by the parameters' names."""
+    return {k.removeprefix("weight/"): v for k, v in tensors.items() if k.startswith("weight/")}
+
+
 def diverged(symptom: str, state: State) -> str:
     return (
         f"{symptom} at step {state.step:,}, so training stopped, and nothing of that was saved. "
@@ -182,11 +195,6 @@ def _has_weights(folder: ModelFolder) -> bool:
     with suppress(ModelError):
         return bool(folder.weights())
     return False
-
-
-def _serialized_weights(tensors: Mapping[str, Tensor]) -> bytes:
-    weights = {key: value for key, value in tensors.items() if key.startswith("weight/")}
-    return safetensors.torch.save({k.removeprefix("weight/"): v for k, v in weights.items()})
 
 
 def _checksum(tensors: Mapping[str, Tensor]) -> int:

@@ -32,10 +32,11 @@ class Objective(nn.Module):
         assert self.model.output_bias is not None
         return (self.model.output_bias > NEVER).nonzero()[:, 0]
 
-    def forward(self, source: Tensor, target: Tensor) -> Tensor:
+    def forward(self, source: Tensor, target: Tensor, states: Tensor | None = None) -> Tensor:
         # From "[SOS] I go" the decoder is to predict "I go [EOS]".
         inputs, labels = target[:, :-1], target[:, 1:]
-        x = self.model.decode(inputs, self.model.encode(source), padding_mask(source))
+        memory = self.model.encode(source, states=states)
+        x = self.model.decode(inputs, memory, padding_mask(source))
         weight = self.model.target_embedding.weight
         if (bias := self.model.output_bias) is not None:  # one more column, against a constant 1
             x, weight = F.pad(x, (0, 1), value=1.0), torch.cat([weight, bias[:, None]], dim=1)

@@ -6,7 +6,7 @@ at a time in bfloat16, which most CPUs only emulate; here equal shapes go as one
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import torch
@@ -18,13 +18,11 @@ MOMENTUM = 0.9
 NEWTON_SCHULZ = [(7.7115, -22.1156, 16.25), (3.1934, -2.3511, 0.4794), (2.2132, -1.5687, 0.3966)]
 
 
-def orthogonalize(matrices: Tensor) -> Tensor:
+def orthogonalize(matrices: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
     """(count, rows, columns) -> the same shape, with singular values near 1."""
     tall = matrices.size(1) > matrices.size(2)
     x = matrices.mT if tall else matrices  # x @ x.mT is then the smaller square
-    x = x / (torch.linalg.matrix_norm(x, keepdim=True) + 1e-7)
-    if x.is_cuda and torch.cuda.is_bf16_supported(including_emulation=False):
-        x = x.bfloat16()
+    x = (x / (torch.linalg.matrix_norm(x, keepdim=True) + 1e-7)).to(dtype)
     for a, b, c in NEWTON_SCHULZ:
         gram = x @ x.mT
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
@@ -32,12 +30,19 @@ def orthogonalize(matrices: Tensor) -> Tensor:
 
 
 class Muon:
-    def __init__(self, matrices: Sequence[Tensor], weight_decay: float, *, shares: int = 1) -> None:
-        """Each group has one shape. `shares` cuts groups up, so that as many threads have work."""
+    def __init__(
+        self, matrices: Mapping[Tensor, float], weight_decay: float, dtype: torch.dtype, shares: int
+    ) -> None:
+        """Each matrix comes with its share of the learning rate.
+
+        Each group has one shape. `shares` cuts groups up, so that as many threads have work.
+        """
+        self._paces = matrices
         self.weight_decay = weight_decay
+        self._dtype = dtype if dtype == torch.bfloat16 else torch.float32  # float16 would overflow
         by_shape = defaultdict(list)
-        for matrix in matrices:
-            by_shape[matrix.shape].append(matrix)
+        for matrix, pace in matrices.items():
+            by_shape[matrix.shape, pace].append(matrix)
         groups = [alike[start::shares] for alike in by_shape.values() for start in range(shares)]
         self._groups = [(group, torch.zeros_like(torch.stack(group))) for group in groups if group]
         self.momentum = {  # views of the groups' stacks
@@ -52,8 +57,8 @@ class Muon:
     def _update(self, matrices: list[Tensor], momentum: Tensor, rate: float, valid: Tensor) -> None:
         grads = torch.stack([m.grad for m in matrices if m.grad is not None]).nan_to_num_(0, 0, 0)
         momentum.lerp_(grads, valid * (1 - MOMENTUM))
-        direction = orthogonalize(grads.lerp_(momentum, MOMENTUM))  # Nesterov's look-ahead
+        direction = orthogonalize(grads.lerp_(momentum, MOMENTUM), self._dtype)  # after Nesterov
         # This size matches AdamW's updates, so that one learning rate serves both.
         size = 0.2 * max(matrices[0].shape) ** 0.5
         change = torch.stack(matrices).mul_(self.weight_decay).add_(direction, alpha=size)
-        torch._foreach_sub_(matrices, change.mul_(valid * rate).unbind())
+        torch._foreach_sub_(matrices, change.mul_(valid * rate * self._paces[matrices[0]]).unbind())

@@ -1,7 +1,9 @@
 """From gradients to new weights: the learning rate, clipping, and Muon's and AdamW's updates."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import nullcontext
 from functools import partial
 
 import torch
@@ -9,10 +11,12 @@ from torch import Tensor, nn
 
 from hanyeong.config import Settings
 from hanyeong.model import Transformer
+from hanyeong.training.lexicon import Lexicon
 from hanyeong.training.muon import Muon
 from hanyeong.training.workers import Worker
 
 ADAM_BETAS, ADAM_EPSILON = (0.9, 0.98), 1e-9  # those of "Attention Is All You Need"
+PRETRAINED_PACE = 0.1  # of the learning rate, for layers that have much to lose
 FIRST_LOSS_SCALE, STEPS_TO_DOUBLE_IT = 1024.0, 2000
 
 
@@ -35,21 +39,32 @@ class Optimizer:
 
     def __init__(self, model: Transformer, settings: Settings, worker: Worker) -> None:
         self.model, self.settings, self.worker = model, settings, worker
-        layers = [module.weight for module in model.modules() if isinstance(module, nn.Linear)]
-        matrices = layers if settings.optimizer == "muon" else []
-        rest = [p for p in model.parameters() if not any(p is matrix for matrix in matrices)]
-        groups = [  # norms and biases are not decayed
-            {"params": [p for p in rest if p.dim() > 1], "weight_decay": settings.weight_decay},
-            {"params": [p for p in rest if p.dim() == 1], "weight_decay": 0.0},
+        trained = {name: p for name, p in model.named_parameters() if p.requires_grad}
+        layers = {name for name, module in model.named_modules() if isinstance(module, nn.Linear)}
+        matrices: dict[Tensor, float] = {}
+        rest = defaultdict(list)
+        for name, parameter in trained.items():
+            pretrained = model.shape.pretrained and name.startswith("encoder")
+            pace = PRETRAINED_PACE if pretrained else 1.0
+            if settings.optimizer == "muon" and name.removesuffix(".weight") in layers:
+                matrices[parameter] = pace
+            else:  # norms and biases are not decayed
+                rest[pace, settings.weight_decay if parameter.dim() > 1 else 0.0].append(parameter)
+        groups = [
+            {"params": group, "pace": pace, "weight_decay": decay}
+            for (pace, decay), group in rest.items()
         ]
         self.adam = torch.optim.AdamW(groups, betas=ADAM_BETAS, eps=ADAM_EPSILON, fused=True)
-        self.muon = Muon(matrices, settings.weight_decay, shares=worker.count)
+        self.muon = Muon(matrices, settings.weight_decay, worker.dtype, worker.count)
+        self.lexicon: Lexicon | None = None
         # float16 loses small gradients, so the loss is scaled up to just short of overflow.
         self.scaled = worker.dtype == torch.float16
         self.scale = torch.tensor(FIRST_LOSS_SCALE if self.scaled else 1.0, device=worker.device)
 
     def step(self, loss: Tensor, rate: float) -> Tensor:
         """Apply the model's gradients. Returns `loss`, or NaN if either was not finite."""
+        if self.lexicon:
+            self.lexicon.share_gradient()
         valid = (self._clip() + loss).isfinite()
         if self.scaled:
             grown = self.scale * 2 ** (1 / STEPS_TO_DOUBLE_IT)
@@ -70,16 +85,19 @@ class Optimizer:
 
     def _adam_step(self, rate: float, valid: Tensor) -> None:
         for group in self.adam.param_groups:
-            group["lr"] = rate
+            group["lr"] = rate * group["pace"]
         if valid.is_mps and not valid:  # Apple's fused kernel cannot skip by itself
             return
         if not valid.is_mps:
             setattr(self.adam, "found_inf", (~valid).float())  # noqa: B010  (as GradScaler does)
-        self.adam.step()
+        with self.lexicon.own_part_only() if self.lexicon else nullcontext():
+            self.adam.step()
 
     def state(self) -> dict[str, Tensor]:
         """Everything that the next step depends on, by name."""
         state = {"scale": self.scale}
+        if self.lexicon:
+            state |= {"lexicon/ids": self.lexicon.ids, "lexicon/weights": self.lexicon.weights}
         for name, parameter in self.model.named_parameters():
             state[f"weight/{name}"] = parameter.detach()
             if parameter in self.muon.momentum:
@@ -90,15 +108,16 @@ class Optimizer:
 
     @torch.no_grad()
     def restore(self, state: Mapping[str, Tensor]) -> None:
+        """All of `state()` but the weights, which the model has already."""
         parameters = dict(self.model.named_parameters())
+        if "lexicon/ids" in state:
+            self.lexicon = Lexicon(self.model, state["lexicon/ids"], state["lexicon/weights"])
         for key, value in state.items():
             kind, _, name = key.partition("/")
             value = value.to(self.worker.device, copy=True)
             if kind == "scale":
                 self.scale = value if self.scaled else self.scale
-            elif kind == "weight":
-                parameters[name].copy_(value)
             elif kind == "momentum":
                 self.muon.momentum[parameters[name]].copy_(value)
-            else:
+            elif kind.startswith("adam."):
                 self.adam.state[parameters[name]][kind.removeprefix("adam.")] = value

@@ -1,8 +1,10 @@
 """From a corpus to a folder that is ready to train: held-out pairs, subwords and token arrays."""
 
+import math
 import re
 import shutil
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
@@ -10,17 +12,21 @@ from statistics import fmean
 import torch
 
 from hanyeong.budget import Budget, format_duration
-from hanyeong.config import PRESET_EPOCHS
+from hanyeong.config import PRESET_EPOCHS, Settings
 from hanyeong.corpus import Pair, Split
-from hanyeong.devices import describe, memory_of
+from hanyeong.devices import describe, has_fast_bfloat16, memory_of
 from hanyeong.errors import SettingsError
 from hanyeong.evaluation.overlap import remember
 from hanyeong.events import Listener, Notice, Progress
 from hanyeong.store.exporting import refusals
 from hanyeong.store.folder import CONFIG, DATA, ModelFolder
+from hanyeong.store.importing.bert import Encoder
 from hanyeong.store.lock import has_progress
+from hanyeong.store.opening import open_encoder
 from hanyeong.store.record import Run
+from hanyeong.store.tensors import Array
 from hanyeong.tables.writing import writing
+from hanyeong.text.morphemes import learn_morphemes
 from hanyeong.text.scripts import LANGUAGE_NAMES
 from hanyeong.text.tokenizer import Tokenizer
 from hanyeong.training import recipe
@@ -41,6 +47,7 @@ class Prepared:
     budget: Budget
     valid: list[Pair]
     test: list[Pair]
+    weights: Mapping[str, Array]  # those that a new run does not draw at random
     finished: bool = False  # the run had ended before, and there is nothing more to do
 
 
@@ -63,21 +70,22 @@ def prepare(request: Request, scratch: Path, device: torch.device, ranks: int) -
     if folder and resuming:
         request.check_same_settings(folder)
     split = request.read(scratch)
-    work = _workload(split, device, ranks)
+    work, weights = _workload(split, request, device, ranks), dict[str, Array]()
     if folder and resuming:
         request.check_same_data(folder, split)
         budget = request.budget or folder.run.budget
         assert budget, "a folder that was trained in has a budget"
         whole = Checkpoints(folder, None, progress).mend_weights()
         if whole and folder.run.result and not _extends(budget, folder.run):
-            return Prepared(folder, budget, split.valid, split.test, finished=True)
+            return Prepared(folder, budget, split.valid, split.test, {}, finished=True)
     else:
-        plan = _plan(request, work)
-        folder, budget = _create(request, split, plan), plan.budget
+        encoder = open_encoder(request.encoder, progress=progress) if request.encoder else None
+        plan = _plan(request, work, encoder)
+        (folder, weights), budget = _create(request, split, plan, encoder), plan.budget
     _announce(recipe.Plan(folder.architecture, folder.settings, work, budget), request, device)
     if not (resuming and TokenPairs.open(path / DATA)):
         _write_data(folder, split, request)
-    return Prepared(folder, budget, split.valid, split.test)
+    return Prepared(folder, budget, split.valid, split.test, weights)
 
 
 def _extends(budget: Budget, run: Run) -> bool:
@@ -86,7 +94,7 @@ def _extends(budget: Budget, run: Run) -> bool:
     return budget.amount > done
 
 
-def _workload(split: Split, device: torch.device, ranks: int) -> recipe.Workload:
+def _workload(split: Split, request: Request, device: torch.device, ranks: int) -> recipe.Workload:
     sample = list(split.sample(WORKLOAD_SAMPLE))
     return recipe.Workload(
         pairs=split.train_count,
@@ -94,55 +102,86 @@ def _workload(split: Split, device: torch.device, ranks: int) -> recipe.Workload
         device=device.type,
         cores=torch.get_num_threads() if device.type == "cpu" else 1,
         ranks=ranks,
+        bfloat16=has_fast_bfloat16(device),
+        mixed_in=len(split.train) - split.train_count,
+        own_share=1 - sum(request.shares),
         copying=fmean(bool(re.search("[A-Za-z]{2}", pair.ko)) for pair in sample),
     )
 
 
-def _plan(request: Request, work: recipe.Workload) -> recipe.Plan:
+def _plan(request: Request, work: recipe.Workload, encoder: Encoder | None = None) -> recipe.Plan:
     fixed, base, epochs = request.fixed, request.base, PRESET_EPOCHS.get(request.preset)
     if base:
         fixed = {"max_length": base.settings.max_length, **fixed, **base.inherited()}
-        if base.run.imported:
-            fixed = {**recipe.PRETRAINED, **fixed}
+        if request.start and request.start.ancestor:
+            fixed = {**recipe.IMPORTED, **fixed}
+    if encoder:
+        layers = math.ceil(encoder.layers * recipe.ENCODER_DEPTH)
+        fixed = {"encoder_layers": layers, **fixed, "pretrained": encoder.shape}
     budget = request.budget or (Budget(epochs, "epochs") if epochs else None)
-    return recipe.choose(fixed, work, budget, fine_tuning=base is not None)
+    plan = recipe.choose(fixed, work, budget, fine_tuning=base is not None)
+    if encoder and plan.shape.encoder_layers > encoder.layers:
+        raise SettingsError(f"That encoder has only {encoder.layers} layers. Lower encoder_layers.")
+    if plan.shape.pretrained and plan.settings.max_length > plan.shape.pretrained.positions:
+        most = plan.shape.pretrained.positions
+        raise SettingsError(f"That encoder reads at most {most} tokens. Set max_length={most}.")
+    if plan.settings.lexicon and (plan.shape.shared_vocab or plan.shape.pretrained or base):
+        raise SettingsError("lexicon is for a new model with a vocabulary for each language.")
+    return plan
 
 
-def _create(request: Request, split: Split, plan: recipe.Plan) -> ModelFolder:
+def _create(
+    request: Request, split: Split, plan: recipe.Plan, encoder: Encoder | None
+) -> tuple[ModelFolder, dict[str, Array]]:
+    """A new run's folder, and the weights that it starts from."""
     run = Run(dict(request.fixed), request.start, plan.budget, split.fingerprint, split.summary)
+    run.shares, run.encoder = request.shares, request.encoder_name
+    source, target = request.direction.split("-")
+    weights: dict[str, Array] = {}
     if base := request.base:
-        tokenizers: dict[str, Tokenizer] = {
-            language: base.tokenizer(language) for language in base.languages
-        }
-        run.length_penalty = base.run.length_penalty
+        tokenizers, weights = base.tokenizers(), base.weights()
+        run.length_penalty, run.encoder = base.run.length_penalty, base.run.encoder
     else:
-        tokenizers = _learn_subwords(split, plan, request.progress)
-    source, target = (len(tokenizers[language]) for language in request.direction.split("-"))
-    shape = replace(plan.shape, source_vocab=source, target_vocab=target)
-    return ModelFolder.create(
-        request.path, request.direction, shape, plan.settings, tokenizers, run
-    )
+        # Each corpus has its share of the sample, as it will have of the steps.
+        shares = enumerate([1 - sum(request.shares), *request.shares])
+        sample = [e for n, share in shares for e in split.sample(round(share * SUBWORD_SAMPLE), n)]
+        texts = {"ko": [pair.ko for pair in sample], "en": [pair.en for pair in sample]}
+        settings = plan.settings
 
+        def learn(size: int, *languages: str) -> Tokenizer:
+            chosen = {language: texts[language] for language in languages}
+            return _learn_subwords(chosen, size, settings, request.progress)
 
-def _learn_subwords(split: Split, plan: recipe.Plan, progress: Listener) -> dict[str, Tokenizer]:
-    sample, size = list(split.sample(SUBWORD_SAMPLE)), plan.settings.vocab_size
-    texts = {"ko": [pair.ko for pair in sample], "en": [pair.en for pair in sample]}
-
-    def learn(texts: list[str], name: str) -> Tokenizer:
-        progress(Progress("Learning subwords", 0))
-        tokenizer = Tokenizer.learn(texts, size=size, min_frequency=plan.settings.min_frequency)
-        progress(Progress("Learning subwords", 1, 1))
-        found = f"Subwords for {name}: {len(tokenizer):,}"
-        if len(tokenizer) < size:
-            message = f"{found}, as the corpus is too small for {size:,}."
-            progress(Notice("vocabulary-shrunk", message))
+        if plan.shape.shared_vocab:
+            tokenizers = (both := learn(settings.vocab_size, "ko", "en")), both
+        elif encoder:
+            pretrained, weights = encoder.convert(plan.shape.encoder_layers, texts[source])
+            tokenizers = pretrained, learn(settings.vocab_size, target)
         else:
-            progress(Notice("vocabulary", f"{found}."))
-        return tokenizer
+            source_size = settings.source_vocab_size or settings.vocab_size
+            tokenizers = learn(source_size, source), learn(settings.vocab_size, target)
+    shape = replace(plan.shape, source_vocab=len(tokenizers[0]), target_vocab=len(tokenizers[1]))
+    sides = {source: tokenizers[0], target: tokenizers[1]}
+    folder = ModelFolder.create(request.path, request.direction, shape, plan.settings, sides, run)
+    return folder, weights
 
-    if plan.shape.shared_vocab:
-        return dict.fromkeys(texts, learn(texts["ko"] + texts["en"], "both languages"))
-    return {language: learn(texts[language], name) for language, name in LANGUAGE_NAMES.items()}
+
+def _learn_subwords(
+    texts: Mapping[str, list[str]], size: int, settings: Settings, progress: Listener
+) -> Tokenizer:
+    """One vocabulary for the texts of one language, or of both."""
+    progress(Progress("Learning subwords", 0))
+    learn = learn_morphemes if settings.morphemes and "en" not in texts else Tokenizer.learn
+    joined = [text for side in texts.values() for text in side]
+    tokenizer = learn(joined, size=size, min_frequency=settings.min_frequency)
+    progress(Progress("Learning subwords", 1, 1))
+    names = " and ".join(name for language, name in LANGUAGE_NAMES.items() if language in texts)
+    found = f"Subwords for {names}: {len(tokenizer):,}"
+    if len(tokenizer) < size:
+        progress(Notice("vocabulary-shrunk", f"{found}, as the corpus is too small for {size:,}."))
+    else:
+        progress(Notice("vocabulary", f"{found}."))
+    return tokenizer
 
 
 def _write_data(folder: ModelFolder, split: Split, request: Request) -> None:
@@ -166,8 +205,9 @@ def _write_data(folder: ModelFolder, split: Split, request: Request) -> None:
         progress(Progress("Encoding", done, len(split.train)))
     tokens = TokenPairs.open(data)
     over = f"over max_length, {limit} tokens"
-    if not (tokens and len(tokens.rows_of(0))):
-        raise SettingsError(f"Every training pair is {over}. Raise it with --set.")
+    if not (tokens and all(len(tokens.rows_of(n)) for n in range(1 + len(request.shares)))):
+        which = " of one corpus" if request.shares else ""
+        raise SettingsError(f"Every training pair{which} is {over}. Raise it with --set.")
     lengths = (
         f"{language} {side.lengths.mean() - 2:.1f} on average and {side.lengths.max() - 2} at most"
         for language, side in zip(folder.languages, (tokens.source, tokens.target), strict=True)
@@ -206,3 +246,15 @@ def _announce(plan: recipe.Plan, request: Request, device: torch.device) -> None
         duration = f"in all roughly {format_duration(float(f'{max(plan.seconds, 10):.1g}'))}"
     message = f"Training {request.direction} for {budget} on {where}, {duration}."
     progress(Notice("budget", message))
+    if plan.epochs < 1:
+        message = (
+            f"This budget covers only about {plan.epochs:.0%} of one pass over the corpus, so "
+            "the model will not see every pair. Give it more if you can."
+        )
+        progress(Notice("under-one-epoch", message, warning=True))
+    if plan.encoder_would_help and not request.base and request.preset == "auto":
+        message = (
+            "On a corpus like this, --encoder multilingual has scored several chrF points higher. "
+            "It downloads 470 MB once, and makes a larger, slower model."
+        )
+        progress(Notice("try-encoder", message))

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from hanyeong.budget import Budget
-from hanyeong.config import Architecture, Settings, build
+from hanyeong.config import BFLOAT16_FROM_WIDTH, Architecture, Settings, build
 
 # Width, encoder layers, decoder layers. Decoding costs more than encoding, and needs less depth.
 SHAPES = [
@@ -26,12 +26,24 @@ SHAPES = [
 ]
 # Nominal rates of useful arithmetic. Nothing is timed, so the same command makes the same choice.
 FLOPS = {"cpu": 35e9, "mps": 1e12, "cuda": 15e12}  # of a core, or of a GPU
+BFLOAT16_GAIN = 2.0  # on a CPU that has it
+OPERATIONS = 6  # that a parameter costs a token: 2 forward and 4 backward
+CHARACTERS_IN_A_TOKEN = 3.6  # of English
 FASTEST_GPU_STEP = 0.03  # seconds: launching the kernels takes this long, however small they are
 DEFAULT_MINUTES = {"cpu": [1, 2, 5, 10, 20, 30, 60], "gpu": [1, 2, 5, 10, 20, 30, 60, 120, 240]}
 DEFAULT_EPOCHS = 10
 MUCH_COPYING = 0.25  # from here one vocabulary for both languages beats one for each
+DROPOUT_PAST_EPOCHS = (7, 12, 20)  # each adds 0.1
+ENCODER_DEPTH = 2 / 3  # of a pretrained encoder's layers; its top ones serve its own task
+# What a model of 1.7 million parameters needs to see. A larger one needs more for each parameter.
+TOKENS_PER_PARAMETER, AT_PARAMETERS = 2.5, 1.7e6
+# More parameters for each token of the corpus would only memorize it. A tiny model always may.
+PARAMETERS_PER_TOKEN, TINY_MODEL = 6, 1.6e6
+BASE_RATES = {"muon": 0.01, "adamw": 0.003}  # up to width 128 and 1,000 steps
+SMALLEST_PART = 200  # tokens; below that, Python's own time dominates
+LARGEST_PART = {"cpu": 2000, "gpu": 12_500}
 # A large model that AdamW trained for days has much to lose. These are the customary settings.
-PRETRAINED = {"optimizer": "adamw", "learning_rate": 5e-5, "dropout": 0.1, "weight_decay": 0.0}
+IMPORTED = {"optimizer": "adamw", "learning_rate": 5e-5, "dropout": 0.1, "weight_decay": 0.0}
 
 
 @dataclass(frozen=True)
@@ -42,15 +54,26 @@ class Workload:
     cores: int = 1  # that one process computes on; 1 for a GPU
     ranks: int = 1
     copying: float = 0.0  # the share of Korean sentences with a word in Latin letters
+    bfloat16: bool = False  # the device is a CPU that has it
+    mixed_in: int = 0  # pairs beside the user's own
+    own_share: float = 1.0  # of the steps
+
+    @property
+    def kind(self) -> str:
+        return "cpu" if self.device == "cpu" else "gpu"
 
     @property
     def pair_tokens(self) -> float:
-        return self.characters / 3.6 + 2
+        return self.characters / CHARACTERS_IN_A_TOKEN + 2
 
     @property
     def tokens(self) -> float:
         """On one side of the corpus, about."""
         return self.pairs * self.pair_tokens
+
+    @property
+    def all_tokens(self) -> float:
+        return (self.pairs + self.mixed_in) * self.pair_tokens
 
 
 @dataclass(frozen=True)
@@ -66,10 +89,10 @@ class Plan:
     def parameters(self) -> int:
         """Those that cost arithmetic: not the norms, the biases or a separate source embedding."""
         shape = self.shape
-        feed_forward = (3 if shape.activation == "swiglu" else 2) * shape.feed_forward
-        encoder = shape.encoder_layers * (4 * shape.width + feed_forward)
-        decoder = shape.decoder_layers * (8 * shape.width + feed_forward)
-        return shape.width * (encoder + decoder + shape.target_vocab)
+        layers = self.settings.trained_layers if shape.pretrained else shape.encoder_layers
+        cross_attention = 2 * shape.width * (shape.width + shape.encoder.width)
+        decoder = shape.decoder_layers * (_layer_size(shape) + cross_attention)
+        return layers * _layer_size(shape.encoder) + decoder + shape.width * shape.target_vocab
 
     @property
     def batch_tokens(self) -> float:
@@ -79,8 +102,10 @@ class Plan:
     @property
     def tokens_per_second(self) -> float:
         work = self.work
-        # A parameter costs a token 2 operations forward and 4 backward.
-        rate = FLOPS[work.device] * math.pow(work.cores, 0.9) * work.ranks / (6 * self.parameters)
+        flops = FLOPS[work.device] * math.pow(work.cores, 0.9) * work.ranks
+        if work.bfloat16 and self.settings.precision in ("auto", "bfloat16"):
+            flops *= BFLOAT16_GAIN if self.shape.width >= BFLOAT16_FROM_WIDTH else 1
+        rate = flops / (OPERATIONS * self.parameters)
         return rate if work.device == "cpu" else min(rate, self.batch_tokens / FASTEST_GPU_STEP)
 
     @property
@@ -88,14 +113,14 @@ class Plan:
         """That the whole run sees."""
         each = {
             "seconds": self.tokens_per_second,
-            "epochs": self.work.tokens,
+            "epochs": self.work.tokens / self.work.own_share,
             "steps": self.batch_tokens,
         }
         return self.budget.amount * each[self.budget.unit]
 
     @property
     def epochs(self) -> float:
-        return self.tokens / self.work.tokens
+        return self.tokens * self.work.own_share / self.work.tokens
 
     @property
     def seconds(self) -> float:
@@ -107,11 +132,17 @@ class Plan:
         shape = self.shape
         vocab = max(shape.target_vocab, _full_vocab(shape.width, shape.shared_vocab))
         full = replace(self, shape=replace(shape, source_vocab=vocab, target_vocab=vocab))
-        learnable = full.tokens >= 2.5 * full.parameters * math.sqrt(full.parameters / 1.7e6)
-        fed = self.parameters <= max(6 * self.work.tokens, 1.6e6)
-        # A budget of steps or epochs puts no price on size, but a CPU does.
-        unpriced = self.budget.unit != "seconds" and self.work.device == "cpu"
-        return learnable and fed and not (unpriced and self.shape.width > 256)
+        size = full.parameters
+        learnable = full.tokens >= TOKENS_PER_PARAMETER * size * math.sqrt(size / AT_PARAMETERS)
+        fed = self.parameters <= max(PARAMETERS_PER_TOKEN * self.work.all_tokens, TINY_MODEL)
+        # Without a time limit, cap the width at 256 on a CPU.
+        capped = self.budget.unit != "seconds" and self.work.device == "cpu"
+        return learnable and fed and not (capped and self.shape.width > 256)
+
+    @property
+    def encoder_would_help(self) -> bool:
+        """Where it was measured to: up to tens of thousands of pairs, with time for many epochs."""
+        return not self.shape.pretrained and 1000 <= self.work.pairs <= 100_000 and self.epochs > 7
 
 
 def choose(
@@ -121,7 +152,7 @@ def choose(
 
     Without a budget: the first round time that is enough for ten epochs, or else the longest.
     """
-    minutes = DEFAULT_MINUTES["cpu" if work.device == "cpu" else "gpu"]
+    minutes = DEFAULT_MINUTES[work.kind]
     for each in [budget] if budget else [Budget(60 * m, "seconds") for m in minutes]:
         plan, *larger = (_sized(rung, fixed, work, each) for rung in SHAPES)
         plan = [plan, *(other for other in larger if other.affordable)][-1]
@@ -134,17 +165,23 @@ def choose(
 def _sized(
     rung: tuple[int, int, int], fixed: Mapping[str, Any], work: Workload, budget: Budget
 ) -> Plan:
-    """One of SHAPES, bent to whatever is fixed, with its vocabulary and batch."""
+    """One of SHAPES, fitted to whatever is fixed, with its vocabulary and batch."""
     step = 2 * fixed.get("heads", 1)
     width = fixed.get("width", math.ceil(rung[0] / step) * step)
     head_sizes = [size for size in range(2, min(width, 256) + 1, 2) if width % size == 0] or [width]
     head_size = min(head_sizes, key=lambda size: abs(size - (32 if width < 256 else 64)))
+    shared = fixed.get("shared_vocab", work.copying >= MUCH_COPYING and not fixed.get("pretrained"))
     # A wider model affords more subwords, if the corpus has enough examples of each.
-    shared = fixed.get("shared_vocab", work.copying >= MUCH_COPYING)
-    vocab = min(_full_vocab(width, shared), _rounded(8 * work.tokens**0.5, 500, 2000))
+    vocab = min(_full_vocab(width, shared), _rounded(8 * work.all_tokens**0.5, 500, 2000))
+    # A source vocabulary costs no arithmetic, so only the corpus limits it.
+    source_vocab = min(_rounded(12 * work.all_tokens**0.5, 500, 2000), 32_000)
+    own_source = not (shared or fixed.get("pretrained"))
     values = {
         "shared_vocab": shared,
         "output_bias": shared,
+        "source_vocab_size": source_vocab if own_source and "vocab_size" not in fixed else 0,
+        "morphemes": not shared,
+        "lexicon": own_source,
         "width": width,
         "heads": width // head_size,
         "feed_forward": (3 if fixed.get("activation", "swiglu") == "swiglu" else 4) * width,
@@ -166,6 +203,12 @@ def _sized(
     return plan
 
 
+def _layer_size(shape: Architecture) -> int:
+    """The parameters of a self-attention and a feed-forward block."""
+    feed_forward = (3 if shape.activation == "swiglu" else 2) * shape.feed_forward
+    return shape.width * (4 * shape.width + feed_forward)
+
+
 def _full_vocab(width: int, shared: bool) -> int:
     return _rounded((42 if shared else 32) * width * max(width / 256, 1), 500, 2000)
 
@@ -173,19 +216,20 @@ def _full_vocab(width: int, shared: bool) -> int:
 def _tuning(plan: Plan, fine_tuning: bool) -> dict[str, Any]:
     work, budget, batch = plan.work, plan.budget, plan.batch_tokens
     # A wider model and a longer run both want smaller steps. So does one with knowledge to keep.
-    rate = 0.01 if plan.settings.optimizer == "muon" else 0.003
+    rate = BASE_RATES[plan.settings.optimizer]
     rate *= min(128 / plan.shape.width, 1) ** 0.5 * min(1000 * batch / plan.tokens, 1) ** 0.25
-    # Each core gets a part, unless that leaves parts so small that Python's own time dominates.
-    workers = work.ranks * max(min(work.cores, 8, int(batch / work.ranks) // 200), 1)
-    largest_part = 2000 if work.device == "cpu" else 12_500
+    # Each core gets a part, unless that leaves the parts too small.
+    workers = work.ranks * max(min(work.cores, 8, int(batch / work.ranks) // SMALLEST_PART), 1)
     each_epoch = budget.unit == "epochs" and 4 <= budget.amount <= 30
+    # About one validation in 100 seconds, and fewer in a long run.
     spread = _rounded(min(plan.seconds / 100, plan.seconds**0.5 / 4, 40), 1, 2)
     validations = int(budget.amount) if each_epoch else spread
     values = {
         "learning_rate": float(f"{rate / (2 if fine_tuning else 1):.2g}"),
-        "batch_parts": workers * math.ceil(batch / workers / largest_part),
-        "dropout": sum(plan.epochs > limit for limit in (7, 12, 20)) / 10,
+        "batch_parts": workers * math.ceil(batch / workers / LARGEST_PART[work.kind]),
+        "dropout": sum(plan.epochs > limit for limit in DROPOUT_PAST_EPOCHS) / 10,
         "validations": validations,
+        "lexicon": plan.settings.lexicon and not fine_tuning,
     }
     if plan.settings.schedule == "classic":  # there the rate is a factor of the paper's formula
         values |= {"learning_rate": 1.0, "warmup": 4000}

@@ -1,19 +1,24 @@
 """What the user asked of a run, and whether a folder holds that same run."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import Any, get_args
 
 from hanyeong.budget import Budget, Stopwatch
 from hanyeong.config import Direction
-from hanyeong.corpus import Split
+from hanyeong.corpus import Source, Sources, Split
 from hanyeong.errors import ModelError, SettingsError
 from hanyeong.events import Listener
 from hanyeong.store.folder import WEIGHTS, ModelFolder, read
+from hanyeong.store.importing.bert import ENCODERS
 from hanyeong.store.record import Base
+
+MIXED_IN = 0.5  # the share of the steps for the corpora of --also, if none is given
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,8 @@ class Request:
     preset: str
     fixed: Mapping[str, Any]  # the settings that are not left to the recipe
     base: ModelFolder | None
+    shares: Sequence[float]  # of the corpora that are mixed in
+    encoder: str | None
     save_every: int | None
     progress: Listener
     stopwatch: Stopwatch
@@ -36,6 +43,8 @@ class Request:
             raise SettingsError(f"--save-every must be 1 or more, not {self.save_every}.")
         if not (base := self.base):
             return
+        if self.encoder:
+            raise SettingsError("Fine-tuning keeps the model's encoder. Give --from or --encoder.")
         if self.path.resolve() == base.path.resolve():
             raise SettingsError(f"Fine-tuning leaves {base.path} as it is. Give -o another folder.")
         if self.direction != base.direction:
@@ -53,7 +62,14 @@ class Request:
         if not self.base:
             return None
         digest = hashlib.sha256(read(self.base.path / WEIGHTS)).hexdigest()
-        return Base(self.base.path.resolve().name, digest)
+        run = self.base.run
+        imported = run.imported.name if run.imported else run.base and run.base.ancestor
+        return Base(self.base.path.resolve().name, digest, imported and Path(imported).name)
+
+    @property
+    def encoder_name(self) -> str | None:
+        """Without the folders above it, which a shared model should not tell."""
+        return self.encoder and Path(ENCODERS.get(self.encoder, self.encoder)).resolve().name
 
     def check_same_settings(self, folder: ModelFolder) -> None:
         stored = asdict(folder.architecture) | asdict(folder.settings)
@@ -64,6 +80,12 @@ class Request:
         ]
         if self.direction != folder.direction:
             differences.append(f"the direction was {folder.direction} and is now {self.direction}")
+        for flag, before, given in [
+            ("the shares of --also were", [*folder.run.shares], [*self.shares]),
+            ("--encoder was", folder.run.encoder, self.encoder_name),
+        ]:
+            if before != given:
+                differences.append(f"{flag} {before or 'not set'}, and now {given or 'not set'}")
         then, now = folder.run.base, self.start
         if (then and then.sha256) != (now and now.sha256):
             name = then.name if then else "not set"
@@ -89,3 +111,28 @@ class Request:
             f"{self.path} holds another run, and was left as it is: {'; '.join(differences)}. "
             "Repeat its command to resume it, or give -o a new folder."
         )
+
+
+def parse_also(also: Sources | Mapping[Source, float]) -> tuple[list[Source], list[float]]:
+    """The corpora to mix in, and their shares. Each is CORPUS or CORPUS=SHARE."""
+    if isinstance(also, Mapping):
+        given: list[tuple[Source, float | None]] = list(also.items())
+    else:
+        given = [
+            _with_share(each) for each in ([also] if isinstance(also, str | PathLike) else also)
+        ]
+    fixed = [share for _, share in given if share is not None]
+    if not (all(share > 0 for share in fixed) and sum(fixed) < 1):
+        raise SettingsError(
+            "The shares of --also must be above 0, and below 1 together, as in --also more.tsv=0.3"
+        )
+    each = (1 - sum(fixed)) * MIXED_IN / max(len(given) - len(fixed), 1)
+    return [source for source, _ in given], [share or round(each, 6) for _, share in given]
+
+
+def _with_share(source: Source) -> tuple[Source, float | None]:
+    if isinstance(source, str) and not Path(source).exists():
+        found = re.fullmatch(r"(.+)=(-?\d*\.?\d+)(%?)", source)
+        if found and not re.search(r"://.*[?&]\w+$", found[1]):  # else it is a URL's own query
+            return found[1], float(found[2]) / (100 if found[3] else 1)
+    return source, None

@@ -38,12 +38,17 @@ class Sentences:
         blocks = np.array_split(self.ids, len(self.ids) // 2**24 + 1)  # to bound the memory
         return np.unique(np.concatenate([np.flatnonzero(np.bincount(block)) for block in blocks]))
 
+    def places(self, rows: Ints) -> Ints:
+        """(batch, longest): where their tokens lie. A short sentence repeats its last place."""
+        lengths = self.lengths[rows, None]
+        places: Ints = self.starts[rows, None] + np.minimum(np.arange(lengths.max()), lengths - 1)
+        return places
+
     def padded(self, rows: Ints) -> NDArray[np.int64]:
         """(batch, longest)"""
-        lengths = self.lengths[rows, None]
-        columns = np.arange(lengths.max())
-        ids = self.ids.take(self.starts[rows, None] + columns, mode="clip")
-        return np.where(columns < lengths, ids, PAD).astype(np.int64)
+        ids = self.ids[self.places(rows)]
+        real = np.arange(ids.shape[1]) < self.lengths[rows, None]
+        return np.where(real, ids, PAD).astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ class TokenPairs:
     source: Sentences
     target: Sentences
     origins: Ints | None = None  # of each pair: 0 for the user's corpus, n for the n-th `--also`
+    states: NDArray[np.float16] | None = None  # (source tokens, width): see frozen.py
 
     def __len__(self) -> int:
         return len(self.source.lengths)

@@ -7,15 +7,17 @@ from collections import deque
 import torch
 from torch import Tensor
 
+from hanyeong.devices import choose_dtype
 from hanyeong.errors import ModelError, TrainingError
 from hanyeong.events import Notice, Progress, Validation
 from hanyeong.model import Transformer
 from hanyeong.store.folder import DATA
-from hanyeong.store.weights import load_weights
-from hanyeong.training.batches import Batch, batches
-from hanyeong.training.checkpoints import Checkpoints, diverged
+from hanyeong.training.batches import Batch, batches, next_origin
+from hanyeong.training.checkpoints import Checkpoints, diverged, weights_in
 from hanyeong.training.cluster import Cluster
 from hanyeong.training.deadline import Deadline, deferred_signals
+from hanyeong.training.frozen import freeze, with_states
+from hanyeong.training.lexicon import Lexicon
 from hanyeong.training.log import Log
 from hanyeong.training.loss import Objective
 from hanyeong.training.optimizer import Optimizer, learning_rate
@@ -47,12 +49,19 @@ class Trainer:
         self.progress(Notice("parameters", f"The model has {self.size:,} parameters."))
         self.checkpoints = Checkpoints(folder, request.save_every, self.progress)
         self.state, self._restored = self.checkpoints.resume()
+        start = {name: torch.from_numpy(each) for name, each in prepared.weights.items()}
+        self.model.load_state_dict(weights_in(self._restored) or start, strict=False)
         if not self._restored:
-            if request.base:
-                load_weights(self.model, request.base)
             used = torch.from_numpy(pairs.target.distinct())
             self.model.limit_output(used, keep=request.base is not None)
         self.validator = Validator(folder, self.model, prepared.valid, self.progress)
+        if pretrained := folder.architecture.pretrained:
+            freeze(self.model, self.settings.trained_layers)
+            if device.type == "cpu" and cluster.size == 1:
+                dtype = choose_dtype(self.settings.precision, device, pretrained.width)
+                self.pairs = with_states(
+                    pairs, self.model, folder.path / DATA, dtype, self.progress
+                )
         tokens = len(self.validator.tokens.target.ids)
         test_size = self.validator.relative_size(prepared.test)
         self.deadline = Deadline(prepared.budget, self.state, request.stopwatch, tokens, test_size)
@@ -63,11 +72,15 @@ class Trainer:
     def train(self) -> None:
         state, settings, cluster = self.state, self.settings, self.cluster
         objective = Objective(self.model, settings.label_smoothing).train()
-        stream = batches(self.pairs, settings, state.epoch, state.index, at_least=cluster.size)
+        shares = self.folder.run.shares
+        streams = [
+            batches(self.pairs, settings, *state.position(n), origin=n, at_least=cluster.size)
+            for n in range(1 + len(shares))
+        ]
         with workers_for(objective, settings, self.device, cluster) as workers:
             self._begin(workers)
             with deferred_signals() as signals:
-                for batch in stream:
+                while True:
                     spent = self._validate_or_save() if cluster.leads else 0.0
                     spent, signal = cluster.largest(spent, signals[0] if signals else 0)
                     if signal:
@@ -75,6 +88,7 @@ class Trainer:
                         self._pause()
                     if signal or spent >= 1:
                         break
+                    batch = next(streams[next_origin(shares, state.step, spent)])
                     rate = learning_rate(settings, self.model.shape.width, state.step + 1, spent)
                     loss = self.step(batch, rate)
                     state.advance(batch)
@@ -91,6 +105,8 @@ class Trainer:
         self.workers, self.optimizer = workers, Optimizer(self.model, self.settings, workers)
         self.optimizer.restore(self._restored)
         state, restored, self._restored = self.state, self._restored, {}
+        if self.settings.lexicon and not restored:
+            self.optimizer.lexicon = Lexicon.learn(self.model, self.pairs)
         if self.cluster.leads:
             self.log = Log(self.folder.path, state.step if restored else -1, self.progress)
             self.checkpoints.save_best(state, restored)  # a kill may have prevented it

@@ -43,7 +43,7 @@ class Worker:
         seed_dropout(part.seed, self.device)
         mixed = self.dtype != torch.float32
         with torch.autocast(self.device.type, self.dtype) if mixed else nullcontext():
-            loss: Tensor = self.objective(*part.on(self.device))
+            loss: Tensor = self.objective(*part.on(self.device), part.states)
         return loss
 
     def _accumulate(self, part: MicroBatch, weight: Tensor) -> Tensor:
@@ -64,7 +64,7 @@ class Threads(Worker):
     ) -> None:
         super().__init__(objective, torch.device("cpu"), dtype)
         self.count = count
-        self._parameters = list(objective.parameters())
+        self._parameters = [each for each in objective.parameters() if each.requires_grad]
         self.pool = ThreadPoolExecutor(count, "hanyeong", _use_cores, (cores_each,))
 
     def backward(self, parts: list[MicroBatch], weight: Tensor) -> Tensor:
@@ -110,7 +110,8 @@ def workers_for(
 ) -> Iterator[Worker]:
     """Put the model on its device, with the workers that suit that device."""
     _keep_freed_memory()
-    dtype, cores = choose_dtype(settings.precision, device), torch.get_num_threads()
+    dtype = choose_dtype(settings.precision, device, objective.model.shape.width)
+    cores = torch.get_num_threads()
     try:
         objective.to(device)
         if cluster.size > 1:

@@ -79,7 +79,8 @@ def _write(folder: ModelFolder, path: Path, format: str) -> "Export":
 def _readme(folder: ModelFolder, format: str, written: "Export") -> str:
     source, target = folder.languages
     base = folder.run.imported or folder.run.base
-    origin = f" It comes from `{Path(base.name).name}`, whose licence applies." if base else ""
+    name = Path(base.name).name if base else folder.run.encoder
+    origin = f" It comes from `{name}`, whose licence applies." if name else ""
     # A library's next major version may not run the example.
     packages = " ".join(
         f'"{name}<{int(version(name).partition(".")[0]) + 1}"' for name in written.packages

@@ -10,7 +10,7 @@ import numpy as np
 
 from hanyeong.budget import Budget, Stopwatch, format_duration
 from hanyeong.config import Direction, requested_settings
-from hanyeong.corpus import Column, Sources, Split, Where, split_corpus
+from hanyeong.corpus import Column, Source, Sources, Split, Where, split_corpus
 from hanyeong.evaluation.assessment import Assessment
 from hanyeong.evaluation.metrics import Scores
 from hanyeong.events import Event, Listener, Notice, Sample, Validation, ignore
@@ -20,7 +20,7 @@ from hanyeong.store.lock import lock_folder
 from hanyeong.store.opening import open_model
 from hanyeong.store.record import Result, StoredScores
 from hanyeong.training.log import DiskGuard, read_curve
-from hanyeong.training.request import Request
+from hanyeong.training.request import Request, parse_also
 from hanyeong.training.scoring import fit_length_penalty, score_in_time
 from hanyeong.translation.engines import load_engine
 from hanyeong.translation.translator import Translator
@@ -38,13 +38,14 @@ class TrainResult:
     valid_chrf: float  # of the weights that were kept, by greedy search
     test: Scores | None  # None if the time ran out first
     before: Scores | None  # the starting model's test scores, in fine-tuning
+    improved: bool = True  # False if fine-tuning kept the starting weights
 
     @classmethod
     def of(cls, folder: ModelFolder) -> Self:
         result, before = folder.run.result, folder.run.before
         assert result, "the run has finished"
-        scores = (Scores(**asdict(each)) if each else None for each in (result.test, before))
-        return cls(folder.path, result.steps, result.valid_chrf, *scores)
+        test, start = (Scores(**asdict(each)) if each else None for each in (result.test, before))
+        return cls(folder.path, result.steps, result.valid_chrf, test, start, result.best_step != 0)
 
 
 def train(
@@ -59,6 +60,8 @@ def train(
     steps: int | None = None,
     preset: str = "auto",
     base: StrPath | None = None,
+    encoder: StrPath | None = None,
+    also: Sources | Mapping[Source, float] = (),
     save_every: int | None = None,
     config: StrPath | None = None,
     settings: Mapping[str, object] | None = None,
@@ -76,13 +79,16 @@ def train(
     `time` is seconds or text such as "10m", and bounds the whole call. `base` is a model to
     fine-tune. `direction` is that model's, or else "ko-en". `settings` overrides the TOML file
     `config`, which overrides `preset`; whatever is left is fitted to the corpus and the budget.
+    `encoder` is a pretrained encoder to start from, and `also` names corpora to mix in.
     """
+    mixed_in, shares = parse_also(also)
 
     def read(scratch: Path) -> Split:
         return split_corpus(
             corpus,
             valid=valid,
             test=test,
+            also=mixed_in,
             scratch=scratch,
             ko=ko,
             en=en,
@@ -104,6 +110,8 @@ def train(
             preset=preset,
             fixed=fixed,
             base=start,
+            shares=shares,
+            encoder=None if encoder is None else str(encoder),
             save_every=save_every,
             progress=progress,
             stopwatch=stopwatch,
@@ -171,13 +179,29 @@ def _finish(trainer: "Trainer", report: "_Report") -> TrainResult:
     if state.skipped:
         message = f"{state.skipped:,} steps were skipped because their loss was not finite."
         trainer.progress(Notice("skipped-steps", message, warning=True))
+    if state.best_step == 0:
+        message = (
+            "Fine-tuning never beat the starting model on the validation pairs, so this model "
+            "has the starting weights, unchanged. Try more pairs, more time or a lower "
+            "learning_rate."
+        )
+        trainer.progress(Notice("no-gain", message, warning=True))
     # Loading builds the fast engine's files, which are wanted however little time is left.
     translator = _translator(trainer, folder)
-    fitted = fit_length_penalty(translator, trainer.prepared.valid, deadline.seconds_left() / 3)
-    folder.run.length_penalty = fitted or folder.run.length_penalty
+    valid, seconds = trainer.prepared.valid, deadline.seconds_left() / 3
+    fitted = fit_length_penalty(translator, valid, seconds) if state.best_step else None
+    penalty = folder.run.length_penalty = fitted or folder.run.length_penalty
+    how = "fitted on the validation pairs" if fitted else "as it was"
+    trainer.progress(Notice("length-penalty", f"Length penalty: {penalty:g}, {how}."))
     test = _test(trainer, translator, folder, deadline.seconds_to_test())
     folder.run.result = Result(
-        state.step, state.epochs, deadline.seconds(), state.tokens, state.best_chrf, _stored(test)
+        state.step,
+        state.epochs,
+        deadline.seconds(),
+        state.tokens,
+        state.best_chrf,
+        _stored(test),
+        state.best_step,
     )
     write_file(folder.path / CARD, model_card(folder))
     report.write(test)

@@ -10,5 +10,6 @@ def refusals(shape: Architecture) -> dict[str, list[str]]:
     in_the_way = {
         "positions=rotary": shape.positions == "rotary",
         "activation=swiglu": shape.activation == "swiglu",
+        "--encoder": shape.pretrained is not None,
     }
     return {"ctranslate2": [], "transformers": [name for name, on in in_the_way.items() if on]}

@@ -103,14 +103,17 @@ def subwords_of(folder: ModelFolder) -> Bpe | SentencePiece:
 
 
 def standalone(tokenizer: Tokenizer, *, target: Tokenizer | None = None) -> str:
-    """BPE as `tokenizers` JSON that also tidies a sentence, and puts it between [SOS] and [EOS].
+    """A `tokenizers` JSON that also tidies a sentence, and puts it between [SOS] and [EOS].
 
     The tokens of `target` follow its own, marked so that they decode but no text is cut into them.
     """
     definition = json.loads(tokenizer.definition)
     if target is not None:
         marked = [TARGET + token for token in target.vocabulary()]
-        definition["model"]["vocab"] |= {t: id for id, t in enumerate(marked, len(tokenizer))}
+        if definition["model"]["type"] == "Unigram":  # a list of pieces, each with its score
+            definition["model"]["vocab"] += [(token, 0.0) for token in marked]
+        else:
+            definition["model"]["vocab"] |= {t: id for id, t in enumerate(marked, len(tokenizer))}
     bpe = tokenizers.Tokenizer.from_str(json.dumps(definition))
     spaces = normalizers.Replace(Regex(r"\s+"), " ")
     bpe.normalizer = normalizers.Sequence(
