@@ -14,7 +14,7 @@ import hanyeong
 ROOT = Path(hanyeong.__file__).parent
 LAYERS = [
     *("__main__", "cli", "server", "__init__", "workflows", "report", "training", "evaluation"),
-    *("translation", "documents", "store", "model", "corpus", "tables"),
+    *("synthesis", "translation", "documents", "store", "model", "corpus", "tables"),
     *("devices", "config", "text", "data", "budget", "files", "events", "errors"),
 ]
 

@@ -11,6 +11,7 @@ from hanyeong.translation.results import Translation
 from hanyeong.translation.translator import Translator
 from hanyeong.workflows.evaluate import evaluate
 from hanyeong.workflows.export import export
+from hanyeong.workflows.synthesize import SynthesisResult, synthesize
 from hanyeong.workflows.train import TrainResult, train
 from hanyeong.workflows.translate import translate_file
 
@@ -23,6 +24,7 @@ __all__ = [
     "Progress",
     "Scores",
     "SettingsError",
+    "SynthesisResult",
     "TrainResult",
     "TrainingError",
     "Translation",
@@ -31,6 +33,7 @@ __all__ = [
     "evaluate",
     "export",
     "read_corpus",
+    "synthesize",
     "train",
     "translate_file",
 ]

@@ -13,6 +13,7 @@ from hanyeong.cli.evaluate import evaluate
 from hanyeong.cli.explain import explain
 from hanyeong.cli.export import export
 from hanyeong.cli.serve import serve
+from hanyeong.cli.synthesize import synthesize
 from hanyeong.cli.train import train
 from hanyeong.cli.translate import translate
 from hanyeong.errors import HanyeongError, missing_package
@@ -25,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, corpus, train, translate, evaluate, explain, export, serve):
+for command in (demo, corpus, synthesize, train, translate, evaluate, explain, export, serve):
     app.command()(command)
 
 

@@ -1,0 +1,1 @@
+"""A teacher's translations of sentences, to be used as training pairs."""
