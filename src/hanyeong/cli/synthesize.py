@@ -18,7 +18,7 @@ def synthesize(
         list[Path], Argument(metavar="TEXT", help="Files of plain text, in Korean or in English.")
     ],
     output: Annotated[
-        Path, Option("--output", "-o", metavar="FILE", help="A .tsv, .csv, .jsonl or .xlsx file.")
+        Path, Option("--output", "-o", metavar="FILE", help="The corpus, such as pairs.tsv.")
     ],
     teacher_model: Annotated[
         str | None, Option(metavar="NAME", help="The server's model, if it has several.")

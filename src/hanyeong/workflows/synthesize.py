@@ -50,10 +50,9 @@ def synthesize(
     """
     paths = [Path(text)] if isinstance(text, str | os.PathLike) else [Path(each) for each in text]
     output = Path(output)
-    check_output(
-        output, [*paths, teacher, *(glossary if isinstance(glossary, list) else [glossary])]
-    )
-    check_suffix(output)
+    glossaries = glossary if isinstance(glossary, list | tuple) else [glossary]
+    check_output(output, [*paths, teacher, *glossaries])
+    check_suffix(output, Pair._fields)
     dropped = Counter[str]()
     language, sentences = _read(paths, encoding, dropped, progress)
     direction = "ko-en" if language == "ko" else "en-ko"
