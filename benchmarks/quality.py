@@ -1,61 +1,84 @@
-"""What the defaults give in ten minutes, beyond the run in peers.py. Takes half an hour.
+"""What each way of training gives in a fixed time. All of it takes about three hours.
 
-    python benchmarks/quality.py CORPORA --work runs/quality
+    python benchmarks/quality.py CORPORA --work runs/quality [--only NAME...]
 
-CORPORA holds technical/ and everyday/, each with train*.tsv, valid.tsv and test.tsv.
+A run that --work already holds is only scored again.
 """
 
 import argparse
+import random
 from pathlib import Path
 
-import xlsxwriter
-from common import evaluate, header, read_pairs, row, train
+from common import evaluate, hanyeong, header, read_pairs, row
+
+PLAIN = ["morphemes=false", "lexicon=false", "source_vocab_size=0", "precision=float32"]
+PLAIN = [f"--set={setting}" for setting in PLAIN]
+ENCODER = ["--encoder", "multilingual"]
 
 
-def as_workbooks(corpus, work):
-    """The corpus as two files in the layout of AI Hub's spoken-language set."""
-    pairs = list(enumerate(read_pairs(corpus), 1))
-    half = len(pairs) // 2
-    for number, rows in enumerate([pairs[:half], pairs[half:]], 1):
-        path = work / f"1_구어체({number}).xlsx"
-        with xlsxwriter.Workbook(
-            path, {"strings_to_formulas": False, "strings_to_urls": False}
-        ) as book:
-            sheet = book.add_worksheet("Sheet0")
-            for place, cells in enumerate([("SID", "원문", "번역문"), *((n, *p) for n, p in rows)]):
-                sheet.write_row(place, 0, cells)
-        yield path
+def write(path, rows):
+    path.write_text("".join("\t".join(cells) + "\n" for cells in rows), encoding="utf-8")
+    return path
+
+
+def draw(corpus, work):
+    """4,000 pairs to train on, 300 to validate and 500 to test on, and the Korean of the rest."""
+    pairs = list({ko: (ko, en) for ko, en in read_pairs(corpus)}.values())
+    random.Random(0).shuffle(pairs)
+    parts = {"train": pairs[:4000], "valid": pairs[4000:4300], "test": pairs[4300:4800]}
+    files = [write(work / f"kubernetes-{name}.tsv", part) for name, part in parts.items()]
+    return *files, write(work / "kubernetes-rest.ko", [pair[:1] for pair in pairs[4800:]])
+
+
+def runs(corpora, work):
+    """By name: the arguments of `train`, and the test sets. Also the teacher's command."""
+    general = [
+        corpora / name for name in ("everyday/test.tsv", "school/test.tsv", "flores/dev.tsv")
+    ]
+    train, valid, test, rest = draw(corpora / "docs/kubernetes.tsv", work)
+    taught = work / "kubernetes-taught.tsv"
+    docs = [train, "--valid", valid, "--test", test, "--time", "8m"]
+    tune = [train, "--valid", valid, "--test", test, "--steps", 300, "--from", work / "ko-en"]
+    python = [corpora / f"technical/{name}.tsv" for name in ("train", "valid", "test")]
+    technical = [python[0], "--valid", python[1], "--test", python[2], "--time", "5m"]
+    back = ["starter", "--direction", "en-ko", "--time", "10m"]
+    teach = ["synthesize", work / "kubernetes-encoder", rest, "-o", taught]
+    return teach, {
+        "ko-en-plain": (["starter", "--time", "10m", *PLAIN], general),
+        "ko-en": (["starter", "--time", "10m"], general),
+        "en-ko-plain": ([*back, *PLAIN], general),
+        "en-ko": (back, general),
+        "ko-en-30m": (["starter", "--time", "30m"], general),
+        "ko-en-30m-encoder": (["starter", "--time", "30m", *ENCODER], general),
+        "kubernetes": (docs, [test]),
+        "kubernetes-encoder": ([*docs, *ENCODER], [test]),
+        "kubernetes-taught": ([*docs, "--also", taught], [test]),
+        "technical-plain": ([*technical, *PLAIN], python[2:]),
+        "technical": (technical, python[2:]),
+        "tuned": (tune, [test, *general[:2]]),
+        "tuned-also": ([*tune, "--also", "starter"], [test, *general[:2]]),
+    }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--work", type=Path, default=Path("runs/quality"))
-    parser.add_argument("--time", default="10m")
-    parser.add_argument("--only", default="", help="such as technical or everyday-ko-en")
+    parser.add_argument("--only", nargs="+", metavar="NAME")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    everyday = sorted(options.corpora.glob("everyday/train*.tsv"))
-    runs = [
-        (
-            "technical",
-            "en-ko",
-            list(as_workbooks(options.corpora / "technical/train.tsv", options.work)),
-        ),
-        ("everyday", "ko-en", everyday),
-        ("everyday", "en-ko", everyday),
-    ]
-    header("Corpus", "Direction", "Command's time", "Valid chrF", "Test chrF", "Test BLEU")
-    for name, direction, files in runs:
-        if options.only not in f"{name}-{direction}":
-            continue
-        valid, test = (options.corpora / name / f"{part}.tsv" for part in ("valid", "test"))
-        folder = options.work / f"{name}-{direction}"
-        given = ["--valid", valid, "--test", test, "--direction", direction, "--time", options.time]
-        run = train(folder, *files, *given)
-        tested = run["result"]["test"] or evaluate(folder, test)
-        scores = evaluate(folder, valid)["chrf"], tested["chrf"], tested["bleu"]
-        row(name, direction, f"{run['wall']:.0f} s", *(f"{score:.1f}" for score in scores))
+    teach, planned = runs(options.corpora, options.work)
+    header("Run", "Test set", "chrF", "BLEU")
+    for name in options.only or planned:
+        (arguments, tests), folder = planned[name], options.work / name
+        if not (folder / "README.md").exists():  # which a run writes at its end
+            if name == "kubernetes-taught":
+                hanyeong(*teach)
+            hanyeong("train", *arguments, "-o", folder)
+        for test in tests:
+            scores = evaluate(folder, test)
+            label = f"{test.parent.name}/{test.name}"
+            row(name, label, f"{scores['chrf']:.1f}", f"{scores['bleu']:.1f}")
 
 
 if __name__ == "__main__":

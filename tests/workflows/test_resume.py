@@ -293,9 +293,10 @@ def test_a_run_killed_at_random_moments_ends_like_one_left_alone(corpus, tmp_pat
     assert not list(folder.rglob("*.partial"))
 
 
-def test_a_folder_of_format_1_still_translates_and_resumes(corpus, tmp_path):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_folder_of_each_format_still_translates_and_resumes(tmp_path, version):
     """The fixture was stopped with Ctrl-C. Never rewrite it: add one for each new format."""
-    fixture = Path(__file__).parents[1] / "fixtures/format-1"
+    fixture = Path(__file__).parents[1] / f"fixtures/format-{version}"
     folder = shutil.copytree(fixture / "model", tmp_path / "m")
     expected = json.loads((fixture / "expected.json").read_bytes())
     result = Translator.load(folder, engine="torch").translate(expected["source"])

@@ -32,7 +32,7 @@ def _within_limits(q: str | list[str]) -> str | list[str]:
 
 Code = Annotated[Language, BeforeValidator(_without_region)]
 Style = Literal["formal", "polite", "casual", "plain"]
-Format = Literal["text", "html", "markdown", "srt", "vtt"]
+Format = Literal["text", "html", "markdown", "mdx", "srt", "vtt", "smi", "ass"]
 Term = Annotated[str, Field(min_length=1, max_length=limits.TERM_CHARACTERS)]
 
 

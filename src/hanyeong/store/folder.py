@@ -18,7 +18,7 @@ from hanyeong.text.marian import MarianTokenizer
 from hanyeong.text.scripts import Language
 from hanyeong.text.tokenizer import Tokenizer
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONFIG, WEIGHTS, METRICS, CARD = "config.json", "model.safetensors", "metrics.jsonl", "README.md"
 DATA, CHECKPOINTS, TENSORBOARD, CACHE = "data", "checkpoints", "tensorboard", "cache"
 SENTENCE_HASHES = "sentences.hashes"  # in DATA

@@ -33,10 +33,11 @@ FASTEST_GPU_STEP = 0.03  # seconds: launching the kernels takes this long, howev
 DEFAULT_MINUTES = {"cpu": [1, 2, 5, 10, 20, 30, 60], "gpu": [1, 2, 5, 10, 20, 30, 60, 120, 240]}
 DEFAULT_EPOCHS = 10
 MUCH_COPYING = 0.25  # from here one vocabulary for both languages beats one for each
-DROPOUT_PAST_EPOCHS = (7, 12, 20)  # each adds 0.1
+DROPOUT_PAST_EPOCHS = (6, 12, 20)  # each adds 0.1
 ENCODER_DEPTH = 2 / 3  # of a pretrained encoder's layers; its top ones serve its own task
 # What a model of 1.7 million parameters needs to see. A larger one needs more for each parameter.
 TOKENS_PER_PARAMETER, AT_PARAMETERS = 2.5, 1.7e6
+HEAD_START = 2.5  # with a lexicon or a pretrained encoder, a token teaches this much more
 # More parameters for each token of the corpus would only memorize it. A tiny model always may.
 PARAMETERS_PER_TOKEN, TINY_MODEL = 6, 1.6e6
 BASE_RATES = {"muon": 0.01, "adamw": 0.003}  # up to width 128 and 1,000 steps
@@ -133,7 +134,8 @@ class Plan:
         vocab = max(shape.target_vocab, _full_vocab(shape.width, shape.shared_vocab))
         full = replace(self, shape=replace(shape, source_vocab=vocab, target_vocab=vocab))
         size = full.parameters
-        learnable = full.tokens >= TOKENS_PER_PARAMETER * size * math.sqrt(size / AT_PARAMETERS)
+        tokens = full.tokens * (HEAD_START if self.settings.lexicon or shape.pretrained else 1)
+        learnable = tokens >= TOKENS_PER_PARAMETER * size * math.sqrt(size / AT_PARAMETERS)
         fed = self.parameters <= max(PARAMETERS_PER_TOKEN * self.work.all_tokens, TINY_MODEL)
         # Without a time limit, cap the width at 256 on a CPU.
         capped = self.budget.unit != "seconds" and self.work.device == "cpu"
