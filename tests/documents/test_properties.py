@@ -125,7 +125,28 @@ vtt = cues(["<00:00:01.500>x", "&amp;"], ["<i>%</i>", "<c.loud>%</c>"], ".").map
     "WEBVTT\n\nNOTE the door\n\nSTYLE\n::cue { color: red }\n\n".__add__
 )
 DOCUMENTS = {"markdown": markdown, "html": html, "srt": srt, "vtt": vtt}
+HEADERS = {
+    **dict.fromkeys(["markdown", "mdx", "html"], ""),
+    **dict.fromkeys(["srt", "vtt"], "00:01.000 --> 00:02.000\n"),
+    "smi": "<SYNC Start=1>",
+    "ass": "[Events]\nDialogue: ,,,,,,,,,",
+}
 SCRAPS = [
+    *(
+        "{",
+        "}",
+        "{%",
+        "%}",
+        "{.a}",
+        ": ",
+        '!!! a "',
+        ":::a ",
+        "$$",
+        "\\N",
+        "{\\i1}",
+        "{\\r}",
+        "<br>",
+    ),
     *"\n\n\r\t  *_`[]()<>!\\|#-~&;\"'=$\0\xa0\u2028\ue000a가1",
     *("<b>", "</b>", "<p>", "<a title=", "<!--", "-->", "<![", "```", "> ", "- ", "|-|\n", "](u)"),
     *(
@@ -152,11 +173,11 @@ def test_an_identity_translator_changes_nothing(format, data, line_end):
     assert translated(text, format, str) == text
 
 
-@pytest.mark.parametrize("format", DOCUMENTS)
-@settings(max_examples=60)
+@pytest.mark.parametrize("format", HEADERS)
+@settings(max_examples=50)
 @given(joined(st.sampled_from(SCRAPS), "", 30), changes)
 def test_malformed_text_loses_no_byte_and_raises_nothing(format, scraps, change):
-    text = ("00:01.000 --> 00:02.000\n" if format in ("srt", "vtt") else "") + scraps
+    text = HEADERS[format] + scraps
     assert translated(text, format, str) == text
     assert translated(text, format, change)
 

@@ -1,7 +1,12 @@
 """Translating the text of a file and nothing else of it. This package knows nothing of models.
 
-protocol.py says what a format does, and each format has a file. The formats with inline markup
-share markup.py and placing.py, and the tables share columns.py.
+protocol.py says what a format does, and `FORMATS` names the file of each. These files help them:
+
+    markup, placing                     inline markup, in any format
+    dialects, anchors, front_matter     Markdown
+    cues                                subtitles
+    ooxml, runs                         Word and PowerPoint
+    columns                             tables
 """
 
 from collections.abc import Callable, Iterator
@@ -29,14 +34,14 @@ FORMATS = {
     "html": Format(html.read, (".html", ".htm", ".xhtml")),
     "srt": Format(subtitles.read_srt, (".srt",)),
     "vtt": Format(subtitles.read_vtt, (".vtt",)),
+    "smi": Format(subtitles.read_smi, (".smi", ".sami")),
+    "ass": Format(subtitles.read_ass, (".ass", ".ssa")),
     "po": Format(po.read, (".po", ".pot")),
     "xliff": Format(xliff.read, (".xlf", ".xliff")),
     "json": Format(json.read, (".json", ".arb")),
     "yaml": Format(yaml.read, (".yml", ".yaml")),
     "properties": Format(properties.read, (".properties",)),
     "android": Format(android.read, (".xml",)),
-    "smi": Format(subtitles.read_smi, (".smi", ".sami")),
-    "ass": Format(subtitles.read_ass, (".ass", ".ssa")),
     "csv": Format(delimited.read, (".csv",), is_table=True),
     "tsv": Format(delimited.read, (".tsv",), is_table=True),
     "xlsx": Format(workbook.read, (".xlsx",), is_table=True),

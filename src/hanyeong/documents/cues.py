@@ -192,12 +192,14 @@ def _continues(last: _Piece, piece: _Piece, syntax: Syntax) -> bool:
 def _write(syntax: Syntax, pieces: list[_Piece], tokens: list[Token], _: str) -> str:
     """With too few words, a cue repeats the one before it, and a cue has fewer lines."""
     cues = _by_cue(pieces)
-    shares = _deal(_words(tokens, syntax), [sum(map(_length, cue)) for cue in cues])
+    words = _words(tokens, syntax)
+    least = [len(cue) if len(words) >= len(pieces) else 1 for cue in cues]
+    shares = _deal(words, [sum(map(_length, cue)) for cue in cues], least)
     written = []
     for index, cue in enumerate(cues):
         only_wrapped = not any(syntax.without_line_breaks(each.before) for each in cue[1:])
         lengths = [1 if only_wrapped else _length(piece) for piece in cue]
-        lines = _deal(shares[min(index, len(shares) - 1)], lengths)
+        lines = _deal(shares[min(index, len(shares) - 1)], lengths, [1] * len(cue))
         written += [cue[0].before if index else "", " ".join(word.text for word in lines[0])]
         for number, (last, piece) in enumerate(pairwise(cue), 1):
             if number >= len(lines):
@@ -231,19 +233,23 @@ def _words(tokens: list[Token], syntax: Syntax) -> list[_Word]:
     return [word for word in words if word.text]
 
 
-def _deal(words: list[_Word], lengths: list[int]) -> list[list[_Word]]:
-    """The words in parts of about these proportions. No part is empty, so there may be fewer."""
+def _deal(words: list[_Word], lengths: list[int], least: list[int]) -> list[list[_Word]]:
+    """The words in parts of about these proportions, each of so many words at least.
+
+    If there are more parts than words, the last parts are left out.
+    """
     ends = list(accumulate(len(word.seen) + 1 for word in words))
     lengths = lengths[: len(words)]
-    total, cuts = sum(lengths), [0]
+    total, needed, cuts = sum(lengths), sum(least[: len(words)]), [0]
 
     def miss(ideal: float, cut: int) -> float:
         after_comma = words[cut - 1].seen.endswith((",", ";", ":", ".", "?", "!"))
         return abs(ends[cut - 1] - ideal) - (_COMMA_BONUS if after_comma else 0)
 
-    for count, length in enumerate(accumulate(lengths[:-1]), 1):
+    for length, fewest in zip(accumulate(lengths[:-1]), least, strict=False):
+        needed -= fewest
         ideal = ends[-1] * length / total
-        low, high = cuts[-1] + 1, len(words) - (len(lengths) - count)
+        low, high = cuts[-1] + fewest, len(words) - needed
         near = min(max(bisect_left(ends, ideal) + 1, low), high)
         choices = range(max(near - 3, low), min(near + 3, high) + 1)
         cuts.append(min(choices, key=partial(miss, ideal)))

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from hanyeong.documents.html import EXPRESSION, TEMPLATE, enclosed, tag_pattern, template_kind
 from hanyeong.documents.markup import Kind
+from hanyeong.text.scripts import LETTER
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -48,7 +49,7 @@ _VERBATIM = "|".join(
     ]
 )
 _SCRIPT = rf"(?<![^\n])(?:import|export) (?:{EXPRESSION}|.|\n(?![ \t]*+$))*+"
-_JSX_TAG = rf"(?=</?[A-Za-z][\w.-]*+[\s/>]){tag_pattern(EXPRESSION)}>|</?>"
+_JSX_TAG = rf"(?=</?[A-Za-z][\w.-]*+[\s/>]){tag_pattern(EXPRESSION, '<>')}>|</?>"
 _JSX_LINES = rf"(?:(?:{_JSX_TAG}|{EXPRESSION}|{enclosed('<!--', '-->')})[ \t]*+)++"
 _HOLDS_MARKDOWN = r"<\w[^<>\n]*\smarkdown\b[^<>\n]*>"  # MkDocs reads Markdown inside such a tag
 
@@ -95,6 +96,7 @@ def add(md: "MarkdownIt", is_mdx: bool) -> None:
     md.inline.ruler.after("text", "extension", partial(_inline, pattern, inline))
     if is_mdx:  # where an indent means nothing, and tags hold Markdown
         md.disable(["code", "html_block"])
+        md.block.ruler.before("table", "indented", _indented)
 
 
 def _match(
@@ -126,6 +128,13 @@ def _item(pattern: re.Pattern[str], state: "StateBlock", line: int, end: int, si
         _body(state, line, end, state.sCount[line])
         state.bMarks[line], state.tShift[line], state.sCount[line] = saved
     return bool(match)
+
+
+def _indented(state: "StateBlock", line: int, end: int, silent: bool) -> bool:
+    """Even with indented code turned off, the parser ends no paragraph at a deep line."""
+    if is_deep := state.sCount[line] - state.blkIndent >= 4:
+        _body(state, line, end, state.sCount[line])
+    return is_deep
 
 
 def _body(state: "StateBlock", line: int, end: int, indent: int) -> None:
@@ -160,6 +169,8 @@ def _inline(
         _, kind, tag = rules[match.lastindex - 1]
         if tag == "template" and kind == "placeholder":
             kind = template_kind(state.src, state.pos)
+        elif kind == "marker" and not LETTER.search(state.src, 0, state.pos):
+            kind = "break"  # an emoji stays in front, even after a number
         token = state.push("html_inline" if tag == "jsx" else "extension", tag, 0)
         token.content, token.meta["kind"] = match[0], kind
     state.pos = match.end()

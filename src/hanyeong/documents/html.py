@@ -80,10 +80,10 @@ def template_kind(text: str, start: int) -> Kind:
     return "break" if _STATEMENT.match(text, start) else "placeholder"
 
 
-def tag_pattern(code: str) -> str:
-    """A tag without its last >, in which `code` may stand anywhere."""
+def tag_pattern(code: str, ends: str = ">") -> str:
+    """A tag without its last >, in which `code` may stand anywhere. It stops at any of `ends`."""
     value = "|".join(rf"=\s*+{quote}(?:{TEMPLATE}|[^{quote}])*+{quote}" for quote in "\"'")
-    return rf"</?[A-Za-z](?:{value}|{code}|[^>])*+"
+    return rf"</?[A-Za-z](?:{value}|{code}|[^{ends}])*+"
 
 
 _COMMENT = r"<!--(?:-?>|.*?(?:-->|\Z))|<\?(?:php|=).*?(?:\?>|\Z)|<[!?][^>]*+>?"

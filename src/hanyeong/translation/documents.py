@@ -31,10 +31,21 @@ def translate_section(section: Section, translate: Translate) -> tuple[bytes, li
 
 
 def placed_warnings(section: Section, results: list[Translation]) -> Iterator[Notice]:
+    """Korean documents have English lines, so only a section that is mostly such warns, once."""
+    foreign = sum(map(_is_foreign, results))
+    should_warn = foreign > sum(result.text != result.source for result in results)
     for segment, result in zip(section.segments, results, strict=True):
+        if _is_foreign(result):
+            if not should_warn:
+                continue
+            should_warn = False
         for warning in result.warnings:
             fields = {**warning.fields, "place": segment.place}
             yield replace(warning, message=f"{segment.place}: {warning.message}", fields=fields)
+
+
+def _is_foreign(result: Translation) -> bool:
+    return result.text == result.source and any(w.code == "wrong-language" for w in result.warnings)
 
 
 def translate_document(text: str, format: str, translate: Translate) -> Translation:
