@@ -27,7 +27,7 @@ from corpus.corpus_files import (
     zipped,
 )
 
-from hanyeong.corpus import formats
+from hanyeong.corpus import alignment
 from hanyeong.corpus.sources import STARTER
 from hanyeong.tables import workbook
 
@@ -67,6 +67,12 @@ def test_language_codes_are_neither_a_header_nor_text(tmp_path, header, codes, t
     assert read(save(tmp_path / "a.csv", delimited([*header, *rows])), clean=False) == BOTH_WAYS
 
 
+def test_a_column_of_notes_beside_rows_that_run_both_ways(tmp_path):
+    rows = [(*pair[:: (-1) ** n], "checked") for n, pair in enumerate(BOTH_WAYS)]
+    text = delimited([("source", "reference", "note"), *rows])
+    assert read(save(tmp_path / "a.csv", text), clean=False) == BOTH_WAYS
+
+
 @pytest.mark.parametrize(("name", "separator"), [("a.tsv", "\t"), ("a.csv", ",")])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r\r\n"])
 def test_a_stray_cr_ends_no_row(tmp_path, name, separator, end):
@@ -101,7 +107,7 @@ def shifted_lines(corpus):
 
 @pytest.mark.parametrize("block", [400, 20_000])
 def test_the_line_where_the_sides_part_is_named(tmp_path, sides, monkeypatch, block):
-    monkeypatch.setattr(formats, "BLOCK_LINES", block)
+    monkeypatch.setattr(alignment, "BLOCK_LINES", block)
     faults = ((FAULTS / f"shifted.{side}").read_text("utf-8") for side in ("ko", "en"))
     ko, en = (fault.splitlines(keepends=True) for fault in faults)
     korean = [*sides[0][:500], *ko, *sides[0][500:], "끝\n"]

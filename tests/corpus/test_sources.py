@@ -22,7 +22,7 @@ from corpus.corpus_files import (
     zipped,
 )
 
-from hanyeong.corpus import local_files, read_corpus
+from hanyeong.corpus import read_corpus
 from hanyeong.corpus.columns import MAX_CELL_LENGTH
 from hanyeong.corpus.sources import MAX_NESTING
 from hanyeong.errors import CorpusError
@@ -201,8 +201,3 @@ def test_starter_is_a_name_unless_it_is_a_path(tmp_path, monkeypatch):
     assert events[0].message.startswith("starter/basics.tsv: ")
     save(tmp_path / "starter" / "a.tsv", TEXT)
     assert read("starter") == PAIRS
-
-
-def test_the_local_files_of_a_corpus(tmp_path):
-    files = [save(tmp_path / name, "") for name in ("in/a.en", "in/a.ko", "in/b/c.zip", "d.tsv")]
-    assert local_files([tmp_path / "in", "opus:tatoeba", tmp_path / "d.tsv"]) == files

@@ -47,3 +47,8 @@ def test_the_encoding_is_told_once_or_given():
     assert list(arriving_lines(Pipe(chunks), "it", None, said.append))[1] == ["치킨"]
     assert [notice.fields["encoding"] for notice in said] == ["cp949"]
     assert list(arriving_lines(Pipe([b"caf\xe9\n"]), "it", "latin-1")) == [["café"]]
+
+
+def test_a_stray_cr_among_lf_lines_ends_none():
+    pipe = Pipe(["봄이\r왔다\n여름\r".encode(), "\n가을\r밤".encode()])
+    assert list(arriving_lines(pipe, "it")) == [["봄이\r왔다"], ["여름"], ["가을\r밤"]]

@@ -1,11 +1,13 @@
 """Whether the lines of two files translate each other, judged by their lengths and marks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
+BLOCK_LINES = 20_000  # searched at once
 MAX_SHIFT = 10  # lines
 # A shift must save more than MARGIN a line, and EVIDENCE beyond that in all. Both count standard
 # deviations of one line's saving, and were set on real corpora.
@@ -15,7 +17,16 @@ MIN_LENGTH = 6  # of the usual Korean line. In a list of words, lengths say noth
 _MARKS = re.compile(r"[0-9?!:%.]")  # which a translation usually keeps
 
 
-def find_shift(korean: Sequence[str], english: Sequence[str]) -> int | None:
+def first_shifted_line(korean: Iterable[str], english: Iterable[str]) -> int | None:
+    pairs, start = zip(korean, english, strict=False), 1
+    while block := list(islice(pairs, BLOCK_LINES)):
+        if (index := _find_shift(*zip(*block, strict=True))) is not None:
+            return start + index
+        start += len(block)
+    return None
+
+
+def _find_shift(korean: Sequence[str], english: Sequence[str]) -> int | None:
     """The index of the first line from which the two sides fit better if one of them is moved."""
     if len(korean) < EVIDENCE or np.median([len(line.strip()) for line in korean]) < MIN_LENGTH:
         return None

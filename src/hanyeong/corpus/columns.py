@@ -119,11 +119,10 @@ def _choose_pair(sample: Sample, choice: Choice) -> tuple[int, int]:
         "ko": [ko] if ko is not None else _candidates(sample, "ko", but=en),
         "en": [en] if en is not None else _candidates(sample, "en", but=ko),
     }
-    if ko is None and en is None:
-        if pair := _named_pair(sample, options):
-            return pair
-        if not all(options.values()) and (pair := _mixed_pair(sample, choice.terms)):
-            return pair
+    if ko is None and en is None and (pair := _named_pair(sample, options) or _mixed_pair(sample)):
+        return pair
+    if choice.terms and not all(options.values()) and (pair := _twins(sample)):
+        return pair
     for language, found in options.items():
         if not found:
             remedy = f"If it has one, name it with --{language}. {sample.listing()}"
@@ -182,18 +181,22 @@ def _named_pair(sample: Sample, options: dict[Language, list[int]]) -> tuple[int
     return None
 
 
-def _mixed_pair(sample: Sample, terms: bool) -> tuple[int, int] | None:
-    """Two columns that no language tells apart: their rows run both ways, or hold a term twice."""
-    filled = [index for index, cells in enumerate(sample.columns) if cells]
+def _mixed_pair(sample: Sample) -> tuple[int, int] | None:
+    """Two columns that both look Korean, since half of their rows run each way."""
+    korean = [index for index, language in enumerate(sample.languages) if language == "ko"]
     found = []
-    for one, other in combinations(filled[:40], 2):
+    for one, other in combinations(korean[:10], 2):
         rows = [(row[one], row[other]) for row in sample.rows if len(row) > other]
-        if terms and sample.columns[one] == sample.columns[other]:
-            return one, other
-        is_korean = sample.languages[one] == sample.languages[other] == "ko"
-        if is_korean and 2 * sum(map(has_both_languages, rows)) > len(rows):
+        if sum(map(has_both_languages, rows)) > 0.75 * len(sample.rows):
             found.append((one, other))
     return found[0] if len(found) == 1 else None
+
+
+def _twins(sample: Sample) -> tuple[int, int] | None:
+    """Two columns that are the same, as in a glossary that only keeps terms as they are."""
+    filled = [index for index, cells in enumerate(sample.columns) if cells]
+    pairs = combinations(filled, 2)
+    return next(((i, j) for i, j in pairs if sample.columns[i] == sample.columns[j]), None)
 
 
 def _usual_width(sample: Sample, separator: str) -> int:

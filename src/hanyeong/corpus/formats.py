@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
 
-from hanyeong.corpus.alignment import find_shift
+from hanyeong.corpus.alignment import first_shifted_line
 from hanyeong.corpus.localization import read_po, read_tmx, read_xliff
 from hanyeong.corpus.pairs import NotACorpusError
 from hanyeong.corpus.records import read_json, read_parquet
@@ -16,7 +15,6 @@ from hanyeong.tables.file import File
 from hanyeong.tables.table import Table
 from hanyeong.tables.workbook import read_sheets
 
-BLOCK_LINES = 20_000  # of aligned files, searched for a shift at once
 _NOTES = re.compile(r"(^|/)(readme|licen[cs]e|copying|citation)(\.\w\w)?(\.txt)?$", re.IGNORECASE)
 _REMEDY = "Give a spreadsheet, CSV, TSV, JSON, Parquet, TMX, XLIFF or PO file, or two text files."
 
@@ -66,7 +64,7 @@ def _aligned(korean: File, english: File) -> Iterator[Table]:
     name = f"{korean.name} + {english.name.rpartition('/')[2]}"
     # Checked before any pair is given, since one lost line shifts all that follow it.
     (ko_lines, ko_last), (en_lines, en_last) = _count_lines(korean), _count_lines(english)
-    line = _first_shifted_line(korean, english)
+    line = first_shifted_line(korean.lines(), english.lines())
     if ko_lines != en_lines and ko_last != en_last:
         raise CorpusError(
             f"{korean.name} has {ko_lines:,} lines and {english.name} has {en_lines:,}. Aligned "
@@ -90,15 +88,6 @@ def _count_lines(file: File) -> tuple[int, int]:
         if not line.isspace():
             last = count
     return count, last
-
-
-def _first_shifted_line(korean: File, english: File) -> int | None:
-    pairs, start = zip(korean.lines(), english.lines(), strict=False), 1
-    while block := list(islice(pairs, BLOCK_LINES)):
-        if (index := find_shift(*zip(*block, strict=True))) is not None:
-            return start + index
-        start += len(block)
-    return None
 
 
 _READERS: dict[str, Callable[[File], Iterator[Table]]] = {

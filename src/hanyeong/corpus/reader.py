@@ -191,14 +191,13 @@ class Reading:
 
     def _sift(self, batch: list[Record], part: bool) -> tuple[list[Pair], list[Record]]:
         """The pairs to keep, and the records dropped, duplicates now among them."""
-        sound = [record for record in batch if record.reason is None]
-        dropped = [record for record in batch if record.reason is not None]
         if self._corpus.clean:
-            hashes = np.array([hash((ko, en, part)) for _, ko, en, _ in sound], dtype=np.int64)
-            first = self._seen.add(hashes)
-            dropped += [sound[i]._replace(reason=Reason.DUPLICATE) for i in np.flatnonzero(~first)]
-            sound = [record for record, new in zip(sound, first.tolist(), strict=True) if new]
-        return [Pair(ko, en) for _, ko, en, _ in sound], sorted(dropped)
+            sound = np.flatnonzero([record.reason is None for record in batch])
+            hashes = np.array([hash((ko, en, part)) for _, ko, en, _ in batch], dtype=np.int64)
+            for index in sound[~self._seen.add(hashes[sound])]:
+                batch[index] = batch[index]._replace(reason=Reason.DUPLICATE)
+        pairs = [Pair(ko, en) for _, ko, en, reason in batch if reason is None]
+        return pairs, [record for record in batch if record.reason]
 
     def _skip(self, failure: NotACorpusError) -> None:
         self.skipped.append(failure.with_traceback(None))

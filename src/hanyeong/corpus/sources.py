@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -13,7 +13,7 @@ from hanyeong.corpus.alignment import are_parallel
 from hanyeong.corpus.download import OPEN_CORPORA, fetch
 from hanyeong.corpus.pairs import Sources
 from hanyeong.errors import CorpusError
-from hanyeong.events import Listener, Notice, ignore
+from hanyeong.events import Listener, Notice
 from hanyeong.tables.file import File, reading
 from hanyeong.text.scripts import Language, has_both_languages, language_of
 
@@ -53,12 +53,6 @@ def _locate(source: str) -> Location:
     return path
 
 
-def local_files(sources: Sources) -> list[Path]:
-    """The files on this computer that reading `sources` would open. None is read or downloaded."""
-    paths = [location for location in locate(sources) if isinstance(location, Path)]
-    return [file for path in paths for file, _ in _walk(path, str(path), ignore)]
-
-
 def find_files(
     locations: list[Location], encoding: str | None, progress: Listener
 ) -> Iterator[Unit]:
@@ -69,34 +63,21 @@ def find_files(
     files: list[File] = []
     for path in paths:
         shown = path.name if namesakes[path.name] == 1 else f"{path.parent.name}/{path.name}"
-        for found, name in _walk(path, shown, progress):
-            file = File.on_disk(found, archives.readable_name(name))
-            files.append(replace(file, named=found == path))
+        name = archives.readable_name(shown)
+        found = [replace(file, named=path.is_file()) for file in _walk(path, name)]
+        files += _without_models(found, progress, but=name)
     yield from _unpack(files, encoding, progress)
 
 
-def _walk(
-    path: Path, name: str, progress: Listener, above: tuple[Path, ...] = ()
-) -> Iterator[tuple[Path, str]]:
-    """The files at or below `path`, each with the name to show."""
+def _walk(path: Path, name: str, above: tuple[Path, ...] = ()) -> Iterator[File]:
     with reading(name):
         if path.is_file():
-            yield path, name
-        if not path.is_dir() or path.resolve() in above:  # a link may lead in a circle
-            return
-        children = sorted(path.iterdir(), key=lambda child: archives.readable_name(child.name))
-    if above and _is_model(child.name for child in children):
-        progress(Notice("skipped", f"Skipped {name}: a model folder."))
-        return
-    for child in children:
-        if not _LITTER.match(f"/{child.name}/"):
-            yield from _walk(child, f"{name}/{child.name}", progress, (*above, path.resolve()))
-
-
-def _is_model(file_names: Iterable[str]) -> bool:
-    """A model folder, as after `train . -o model`, holds its test pairs, which are no corpus."""
-    names = set(file_names)
-    return "config.json" in names and any(map(_MODEL_FILE.fullmatch, names))
+            yield File.on_disk(path, name)
+        elif path.is_dir() and path.resolve() not in above:  # a link may lead in a circle
+            children = sorted((archives.readable_name(c.name), c) for c in path.iterdir())
+            for child_name, child in children:
+                if not _LITTER.match(f"/{child_name}/"):
+                    yield from _walk(child, f"{name}/{child_name}", (*above, path.resolve()))
 
 
 def _unpack(
@@ -117,14 +98,15 @@ def _unpack(
                 yield from _unpack(_without_models(kept, progress), encoding, progress, depth + 1)
 
 
-def _without_models(members: list[File], progress: Listener) -> list[File]:
-    folders = defaultdict(list)
-    for path in (PurePosixPath(member.name) for member in members):
-        folders[path.parent].append(path.name)
-    models = tuple(f"{folder}/" for folder, names in folders.items() if _is_model(names))
-    for model in models:
-        progress(Notice("skipped", f"Skipped {model[:-1]}: a model folder."))
-    return [member for member in members if not member.name.startswith(models)]
+def _without_models(files: list[File], progress: Listener, but: str = "") -> list[File]:
+    """A model folder, as after `train . -o model`, holds its test pairs, which are no corpus."""
+    paths = [file.name.rpartition("/") for file in files]
+    configured = {folder for folder, _, name in paths if name == "config.json" and folder != but}
+    models = configured & {folder for folder, _, name in paths if _MODEL_FILE.fullmatch(name)}
+    for model in sorted(models):
+        progress(Notice("skipped", f"Skipped {model}: a model folder."))
+    prefixes = tuple(f"{model}/" for model in models)
+    return [file for file in files if not file.name.startswith(prefixes)]
 
 
 def is_plain_text(file: File) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from hanyeong.errors import CorpusError
 from hanyeong.events import Notice
 from hanyeong.files import check_output
 from hanyeong.tables.writing import check_suffix, writing
+
+if TYPE_CHECKING:
+    from hanyeong.text.tokenizer import Tokenizer
 
 EXAMPLES = 5
 DROPPED_COLUMNS = ("file", "row", "reason", "ko", "en")
@@ -26,17 +29,11 @@ Lengths = Counter[tuple[str, str, int]]
 _OVER_LIMIT = ("over the limit", "", 0)  # the key under which such pairs are counted
 
 
-class Tokenizer(Protocol):
-    def encode_batch(self, texts: list[str], /) -> list[list[int]]: ...
-
-    def pieces(self, text: str, /) -> list[str]: ...
-
-
 @dataclass(frozen=True)
 class Subwords:
     """What a model would make of a corpus."""
 
-    tokenizers: Mapping[str, Tokenizer]  # for "ko" and "en"
+    tokenizers: Mapping[str, "Tokenizer"]  # for "ko" and "en"
     max_length: int  # counting the start and end tokens
 
 
@@ -59,16 +56,13 @@ def survey_corpus(
 
     reading = Reading(corpus)
     lengths: defaultdict[Tally, Lengths] = defaultdict(Counter)
-    overall: Lengths = Counter()
     examples: list[Pair] = []
     with ExitStack() as files:
         write_pair = output and files.enter_context(writing(output, Pair._fields))
         write_dropped = dropped and files.enter_context(writing(dropped, DROPPED_COLUMNS))
         for batch in reading.batches():
             examples += batch.pairs[: EXAMPLES - len(examples)]
-            measured = _measure(batch.pairs, model)
-            lengths[batch.tally].update(measured)
-            overall.update(measured)
+            lengths[batch.tally].update(_measure(batch.pairs, model))
             if write_pair:
                 for pair in batch.pairs:
                     write_pair(pair)
@@ -84,7 +78,7 @@ def survey_corpus(
         corpus.progress(Notice("written", message))
     return {
         **whole.counts(),
-        **_describe(overall),
+        **_describe(sum(lengths.values(), Counter())),
         **({"max_length": model.max_length} if model else {}),
         "files": [
             {"name": t.name, "columns": t.columns, **t.counts(), **_describe(lengths[t])}

@@ -1,5 +1,6 @@
 """Writing rows of text so that it stays text: nothing runs as a formula, and it reads back."""
 
+import codecs
 import csv
 import html
 import io
@@ -76,49 +77,37 @@ def _unwritable(path: Path, error: OSError) -> CorpusError:
 
 
 @contextmanager
-def _text(file: IO[bytes], encoding: str = "utf-8") -> Iterator[IO[str]]:
-    text = io.TextIOWrapper(file, encoding, newline="")
-    try:
-        yield text
-    finally:
-        text.detach()  # flushes, and leaves the file open
-
-
-@contextmanager
 def _tsv(file: IO[bytes], header: Sequence[str]) -> Iterator[Write]:
-    with _text(file) as text:
-        if tuple(header) != _PAIR:  # other toolkits expect bare pairs
-            text.write("\t".join(header) + "\n")
-        yield lambda cells: text.write("\t".join(map(str, cells)) + "\n")
-        text.seek(0)
-        if is_quoted_tsv(text):
-            _requote(text)
+    def write(cells: Cells) -> None:
+        file.write(("\t".join(map(str, cells)) + "\n").encode())
 
-
-def _requote(text: IO[str]) -> None:
-    """Every quote in the file happens to look like a spreadsheet's, so quote it as one would."""
-    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as copy:
-        text.seek(0)
-        copy.writelines(text)
-        copy.seek(0)
-        text.seek(0)
-        rows = (line[:-1].split("\t") for line in copy)
-        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+    if tuple(header) != _PAIR:  # other toolkits expect bare pairs
+        write(header)
+    yield write
+    file.seek(0)
+    if is_quoted_tsv(map(bytes.decode, file)):
+        # Every quote happens to look like a spreadsheet's, so quote the file as one would.
+        with tempfile.TemporaryFile() as copy:
+            file.seek(0)
+            copy.writelines(file)
+            copy.seek(0)
+            file.seek(0)
+            rows = csv.writer(codecs.getwriter("utf-8")(file), delimiter="\t", lineterminator="\n")
+            rows.writerows(line.decode()[:-1].split("\t") for line in copy)
 
 
 @contextmanager
 def _jsonl(file: IO[bytes], header: Sequence[str]) -> Iterator[Write]:
     encode = json.JSONEncoder(ensure_ascii=False).encode
-    with _text(file) as text:
-        yield lambda cells: text.write(encode(dict(zip(header, cells, strict=True))) + "\n")
+    yield lambda cells: file.write(f"{encode(dict(zip(header, cells, strict=True)))}\n".encode())
 
 
 @contextmanager
 def _csv(file: IO[bytes], header: Sequence[str]) -> Iterator[Write]:
-    with _text(file, "utf-8-sig") as text:  # Excel needs the mark to show Hangul
-        rows = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-        rows.writerow(header)
-        yield lambda cells: rows.writerow(defused(x) if isinstance(x, str) else x for x in cells)
+    text = codecs.getwriter("utf-8-sig")(file)  # Excel needs the mark to show Hangul
+    rows = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    rows.writerow(header)
+    yield lambda cells: rows.writerow(defused(x) if isinstance(x, str) else x for x in cells)
 
 
 @contextmanager

@@ -92,7 +92,7 @@ def open_text(stream: IO[bytes], name: str, encoding: str, newline: str = "") ->
 
 def has_lf_lines(sample: str) -> bool:
     """Whether lines end in LF or CRLF, so that a lone CR is a stray character within one."""
-    return sample.count("\n") >= len(re.findall(r"\r(?![\r\n])", sample))
+    return sample.count("\n") >= max(1, len(re.findall(r"\r[^\r\n]", sample)))
 
 
 def not_text(name: str, line: int, encoding: str) -> CorpusError:
