@@ -114,6 +114,7 @@ def both(text):
             "markdown",
             "«a»\n$$\nb\n=\n\n- c\n$$\n«d»\n\\[\n+ e\n\\]\n\\begin{align}\nf\n\\end{align}",
         ),
+        ("markdown", "!!! tip inline end\n    «a»\n\n!!! tip «b»\n\n::: {.c}\n«d»\n:::"),
         ("markdown", "«a» ==«b»== «c» [«d»][e.f] «g»"),
         ("markdown", "{% highlight c %}\na\n\nb\n{% endhighlight %}\n«c» <%= d %> {{< e f >}} «g»"),
         ("markdown", "<div markdown>\n- «a»\n- *«b»*\n</div>"),
@@ -164,6 +165,14 @@ def test_only_the_text_of_a_dialect_changes(format, text):
 )
 def test_what_the_model_writes_stays_text(format, text, translation, expected):
     assert translate_document(text, format, knowing({"a": translation})).text == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["!!! 주의 !!!", "::: 안내 :::", "/// 주석", "\\(선택\\)", "\\[공지\\]"]
+)
+def test_prose_that_looks_like_a_dialect_is_translated(text):
+    known = {text.replace("\\", ""): "Note"}
+    assert translate_document(text, "markdown", knowing(known)).text == "Note"
 
 
 def test_links_follow_their_headings():

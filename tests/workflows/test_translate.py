@@ -74,7 +74,7 @@ def test_a_full_disk_under_a_workbook_is_a_clear_error(trained, tmp_path):
     assert done.stderr.startswith(b"Error: Cannot write") and b"Traceback" not in done.stderr
 
 
-@pytest.mark.parametrize("suffix", ["json", "PO", "xlf", "yml", "toml", "rst", "ttml", "docx"])
+@pytest.mark.parametrize("suffix", ["jsonl", "MO", "resx", "toml", "rst", "ttml", "hwp"])
 def test_another_format_is_refused_unless_it_is_called_text(translator, tmp_path, suffix):
     source, output = write(tmp_path / f"in.{suffix}"), tmp_path / "out"
     with pytest.raises(CorpusError, match=rf"in\.{suffix}: its format is not.*--format text"):

@@ -26,7 +26,12 @@ def translate(
     ] = None,
     source: Annotated[
         Path | None,
-        Option("--input", "-i", metavar="FILE", help="Text, Markdown, HTML, subtitles or a table."),
+        Option(
+            "--input",
+            "-i",
+            metavar="FILE",
+            help="Text, a web page, an office file, subtitles, a table or an app's messages.",
+        ),
     ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="Else standard output.")
@@ -49,7 +54,7 @@ def translate(
     engine: options.Engine = "auto",
     device: options.Device = "auto",
 ) -> None:
-    """Translate text, one line out for each line in, or a document with its layout intact."""
+    """Translate text, one line out for each line in, or a file with its structure intact."""
     if text and source:
         raise SettingsError("Give TEXT or -i, not both.")
     check_output(output, [model])  # a converted model is loaded from another folder

@@ -18,14 +18,18 @@ if TYPE_CHECKING:
     from markdown_it.rules_block import StateBlock
     from markdown_it.rules_inline import StateInline
 
-# A line that opens a block, whose body is indented below it.
-_ADMONITION = r"""(?:!!!|\?\?\?\+?)(?= ?\w)[^"\n]*+(?:"(.*)")?|===[!+]{0,2} ++"(.*)\""""
+_TYPE = r" *+[A-Za-z][A-Za-z\d_.-]*+"  # such as note; a line like "!!! 주의 !!!" has none
+# A line that opens a block, whose body is indented below it. Each group is a title.
+_ADMONITION = (
+    rf'(?:!!!|\?\?\?\+?){_TYPE}(?:(?:{_TYPE})*+ ++"(.*)"|(?: inline| end)*+ *+(.*))'
+    r'|===[!+]{0,2} ++"(.*)"'  # a tab
+)
 # A mark before a body that starts on the same line: a definition, a footnote.
 _ITEM = r":[ \t]++(?=\S)|\[\^[^\[\]\s]+\]:[ \t]*+"
 # A line of syntax alone, or with a title.
 _FENCE = (
-    r":{3,}+ *+[\w-]++(?:\[(.*)\]| ++(?!\{)(.*))?|:{3,}"  # Docusaurus, VitePress, Pandoc
-    r"|/{3,}+(?: *+[\w-]++ *+\| *+(.*))?"  # PyMdown's blocks
+    rf":::++(?:{_TYPE}(?:\[(.*)\]| *+(?:\{{|(.*)))| *+(?:\{{|$))"  # Docusaurus, VitePress, Pandoc
+    rf"|///++(?:{_TYPE})? *+(?:\| *+(.*)|$)"  # PyMdown's blocks
     r"|\[!\w+\][+-]?(?![(\[:]) *+(.*)"  # an alert
     r"|-+8<-+|\{\*.*\*\}|\{!.*!\}|\[TOC\]$"  # a file to include; the table of contents
 )
