@@ -8,6 +8,7 @@ import sys
 import marian
 import pytest
 import safetensors.torch
+import sentencepiece
 import torch
 from helpers import PAIRS, messages, snapshot, write_tsv
 
@@ -73,9 +74,10 @@ def assert_same(folder, path):
 
     outputs = reference.generate(**inputs, num_beams=1, max_length=11)[:, 1:].tolist()
     found = TorchEngine(model).search(framed, [10] * len(framed), 1, 1.0)
+    end = reference.config.eos_token_id
     for [best], output in zip(found, outputs, strict=True):
         ids = [target.original_ids[id] for id in best.tokens]
-        assert ids == output[: output.index(0) if 0 in output else None]
+        assert ids == output[: output.index(end) if end in output else None]
         assert target.decode(best.tokens) == tokenizer.decode(ids)
     assert any(best.tokens for [best] in found)
 
@@ -170,6 +172,46 @@ def test_a_faulty_vocabulary_and_tags_are_warned_of_at_every_start(copy, built):
         open_model(path, progress=events.append)
         [message] = messages(events, code)
         assert words in message
+
+
+def test_a_vocabulary_of_one_language_is_mended(tmp_path):
+    """As in opus-mt-tc-big: one embedding, and a vocab.json with the ids of target.spm alone."""
+    path = marian.build(tmp_path / "big", direction="en-ko", vocab_size=301, eos_token_id=2)
+
+    def write_ids(side, file):
+        cutter = sentencepiece.SentencePieceProcessor(str(path / f"{side}.spm"))
+        ids = {cutter.id_to_piece(id): id for id in range(len(cutter))}
+        (path / file).write_text(json.dumps(ids | {"<pad>": 300}))
+        return len(ids)
+
+    used = write_ids("target", "vocab.json")  # the rows after these have no piece to write
+    change_weights(path, lambda tensors: tensors["final_logits_bias"][0, used:].sub_(20))
+    events = []
+    folder = open_model(path, progress=events.append)
+    assert messages(events, "mended-vocabulary")
+    assert not messages(events, "faulty-vocabulary")
+    output = export(folder.path, tmp_path / "export", format="transformers")
+    assert_same(folder, output)
+
+    write_ids("source", "vocab.json")  # the repair that transformers needs
+    write_ids("target", "target_vocab.json")
+    marian.edit(path / "tokenizer_config.json", separate_vocabs=True, added_tokens_decoder=None)
+    marian.edit(path / "generation_config.json", suppress_tokens=[0, 300])
+    assert_same(folder, path)
+
+
+def test_unknown_quotes_become_ascii_in_exports_too(tmp_path):
+    path = marian.build(tmp_path / "opus", pairs=[*PAIRS, ("\"비\" '눈' 《책》", "Rain.")])
+    folder, (original, _) = open_model(path), marian.load(path)
+    source, _ = folder.tokenizers()
+    text = "“비가”  「와요」 눈’ 《책》 ＡＢＣ"
+    expected = original('"비가"  "와요" 눈\' 《책》 ＡＢＣ').input_ids
+    assert [source.original_ids[id] for id in [*source.encode(text), EOS]] == expected
+    exported, _ = marian.load(export(folder.path, tmp_path / "export", format="transformers"))
+    assert exported(text).input_ids == expected != original(text).input_ids
+    output = export(folder.path, tmp_path / "fast", format="ctranslate2")
+    cutter = sentencepiece.SentencePieceProcessor(str(output / "source.spm"))
+    assert cutter.encode(text, out_type=str) == source.pieces(text)
 
 
 def config(**changes):

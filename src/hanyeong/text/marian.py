@@ -44,7 +44,7 @@ class MarianTokenizer(Tokenizer):
         return cls(read(record), read(record["entries"]), record["numbering"])
 
     def save(self, write: Write, language: str, sides: Mapping[str, Any]) -> Record:
-        """The files that the model came with, byte for byte."""
+        """The files that it was made from, byte for byte."""
         side, alike = list(sides).index(language), sides["ko"].entries == sides["en"].entries
         return {
             **write(SPM_FILES[side], self.model),
@@ -71,6 +71,10 @@ class MarianTokenizer(Tokenizer):
         end = text.find("<<") + 2 if text.startswith(">>") and "<<" in text else 0
         tag = [text[:end]] if end else []
         return [*tag, *self._spm.encode(text[end:], out_type=str)]
+
+    def own_ids(self) -> dict[str, int]:
+        """SentencePiece's own numbering, which the vocabulary need not follow."""
+        return {self._spm.id_to_piece(id): id for id in range(self._spm.get_piece_size())}
 
     def own_pieces(self) -> list[str]:
         """All that SentencePiece can cut a text into. A sound vocabulary has each of them."""

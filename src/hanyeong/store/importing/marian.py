@@ -1,5 +1,6 @@
 """The converter for Marian models, such as opus-mt."""
 
+import json
 import math
 import re
 from dataclasses import replace
@@ -11,18 +12,19 @@ import numpy as np
 
 from hanyeong.config import Architecture, Direction, Settings
 from hanyeong.errors import SettingsError
-from hanyeong.events import Listener, Progress
+from hanyeong.events import Listener, Notice, Progress
 from hanyeong.files import write_file
 from hanyeong.store.folder import CONFIG, WEIGHTS, ModelFolder, read
 from hanyeong.store.importing.checkpoint import Checkpoint
 from hanyeong.store.record import Imported, Run
 from hanyeong.store.tensors import Array, interleaving, links, pack, sinusoids, to_ours
 from hanyeong.text.marian import SPM_FILES, VOCAB_FILES, MarianTokenizer
-from hanyeong.text.tokenizer import SOS
+from hanyeong.text.tokenizer import SOS, UNK
 
 Sides = tuple[MarianTokenizer, MarianTokenizer]  # the source's, then the target's
 MAX_LENGTH = 256  # tokens; a translation may be twice that, and opus-mt has 512 positions
 MOST_MISSING = 0.2  # share of pieces; a sound vocabulary lacks a few rare ones
+_QUOTES = dict.fromkeys("“”「」《》", '"') | {"’": "'"}  # as OPUS's preprocess.sh maps them
 _OPTIONS = "tokenizer_config.json"
 _ACTIVATIONS = {"relu": "relu", "gelu": "gelu", "swish": "swish", "silu": "swish"}
 _LANGUAGES = {"kor": "ko", "kor_hang": "ko", "korean": "ko", "eng": "en", "english": "en"}
@@ -38,6 +40,11 @@ def convert(checkpoint: Checkpoint, path: Path, progress: Listener) -> None:
     separate = bool(options.get("separate_vocabs"))
     try:
         sides = _tokenizer(checkpoint, 0, separate), _tokenizer(checkpoint, 1, separate)
+        if not separate and (renumbered := _renumbered(sides)):
+            sides, separate = renumbered, True
+            message = f"Mended the vocabulary of {checkpoint.name}, which listed only one language."
+            progress(Notice("mended-vocabulary", message))
+        sides = _with_plain_quotes(sides[0]), _with_plain_quotes(sides[1])
         shape = _shape(checkpoint, sides)
     except (KeyError, TypeError, ValueError, SettingsError) as error:
         raise checkpoint.refusal(f"its {CONFIG} or vocabulary is unsound ({error!r})") from error
@@ -77,6 +84,42 @@ def _tokenizer(checkpoint: Checkpoint, side: int, separate: bool) -> MarianToken
         return MarianTokenizer(model, read(checkpoint.file(name)), numbering | {"size": size})
     except RuntimeError as error:
         raise damaged from error
+
+
+def _renumbered(sides: Sides) -> Sides | None:
+    """Each side with its SentencePiece ids, if the one vocab.json is just a copy of one side's.
+
+    The opus-mt-tc-big models for Korean were trained with two vocabularies, and ported with one.
+    """
+    listed, pad = json.loads(sides[0].entries), sides[0].numbering["pad"]
+    tables = [side.own_ids() | {"<pad>": pad} for side in sides]
+    if listed not in tables or tables[0] == tables[1] or max(map(len, tables)) > pad + 1:
+        return None
+    source, target = (
+        MarianTokenizer(side.model, json.dumps(table).encode(), side.numbering)
+        for side, table in zip(sides, tables, strict=True)
+    )
+    return source, target
+
+
+def _with_plain_quotes(side: MarianTokenizer) -> MarianTokenizer:
+    """OPUS made quotes ASCII before training, so its models do not know the others.
+
+    The mapping goes into the .spm file's own rules, so that exports follow it too.
+    """
+    from sentencepiece import SentencePieceNormalizer
+
+    def knows(quote: str) -> bool:
+        return UNK not in side.encode(quote)
+
+    quotes = {old: new for old, new in _QUOTES.items() if knows(new) and not knows(old)}
+    if not quotes:
+        return side
+    rules = dict(SentencePieceNormalizer(model_proto=side.model).decompile()) | quotes
+    normalizer = SentencePieceNormalizer(norm_map=list(rules.items()))
+    # Of two protocol buffers in a row, the second replaces only the fields that it sets.
+    model = side.model + normalizer.serialized_model_proto()
+    return MarianTokenizer(model, side.entries, side.numbering)
 
 
 def _shape(checkpoint: Checkpoint, sides: Sides) -> Architecture:
@@ -188,8 +231,7 @@ def _warnings(name: str, sides: Sides) -> dict[str, str]:
         if missing > MOST_MISSING * len(pieces) and not warnings:
             warnings["faulty-vocabulary"] = (
                 f"The vocabulary of {name} lacks {missing:,} of the {len(pieces):,} "
-                f"pieces in its {file}, so expect nonsense. The opus-mt-tc-big models for "
-                "Korean are known for this fault. Choose another model."
+                f"pieces in its {file}, so expect nonsense. Choose another model."
             )
     if tags := [piece for piece in sides[0].vocabulary() if re.fullmatch(">>.+<<", piece)]:
         listed = ", ".join(tags if len(tags) <= 5 else [*tags[:5], "..."])
