@@ -148,6 +148,7 @@ def test_a_killed_run_resumes_without_asking_twice(server, text, output):
         (RAIN, reply(RAIN), "copy"),
         (RAIN, reply(None), "too-short"),
         (RAIN, reply("下雨了。"), "wrong-script"),
+        ("What time is it?", reply("It is 12:00 PM."), "wrong-script"),
         (RAIN, reply("It is \ud800."), "garbled"),
         ("사과 25개를 샀다.", reply("I bought 52 apples."), "number"),
         ("https://example.com/a 를 보세요.", reply("See https://example.com/b now."), "literal"),
@@ -164,6 +165,7 @@ def test_a_reply_is_kept_or_dropped(server, text, output, sentence, response, ex
         with pytest.raises(CorpusError, match=rf"No pair was kept \({expected} 1\)"):
             synthesize(server.url, text(sentence), output)
         assert not output.exists()
+        assert f'"fault": "{expected}"' in output.with_suffix(".tsv.journal").read_text("utf-8")
 
 
 def test_the_glossary_and_the_style_are_asked_for_and_checked(server, text, output, tmp_path):

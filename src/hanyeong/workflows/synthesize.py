@@ -13,7 +13,7 @@ from hanyeong.documents import FORMATS
 from hanyeong.errors import CorpusError, SettingsError
 from hanyeong.events import Listener, Notice, Progress, ignore
 from hanyeong.files import StrPath, check_output
-from hanyeong.synthesis.journal import Journal, Question, open_journal
+from hanyeong.synthesis.journal import Answer, Journal, Question, open_journal
 from hanyeong.synthesis.local import LocalTeacher
 from hanyeong.tables.file import File
 from hanyeong.tables.writing import check_suffix
@@ -68,16 +68,14 @@ def synthesize(
 
     with open_journal(output, {**opened.job, "direction": direction, "style": style}) as journal:
         journal.check_output(questions)
-        _ask(opened, questions, journal, progress)
+        _ask(opened, questions, language, journal, progress)
         pairs = []
         for question in questions:
-            translation, fault = journal.answers[question]
-            sides = question.sentence, normalize(translation)
-            pair = Pair(*sides) if language == "ko" else Pair(*sides[::-1])
-            if fault := fault or cleaning.fault(*pair):
-                dropped[fault.replace(" ", "-")] += 1
+            answer = journal.answers[question]
+            if answer.fault:
+                dropped[answer.fault] += 1
             else:
-                pairs.append(pair)
+                pairs.append(_pair(question, answer, language))
         reasons = ", ".join(f"{reason} {count:,}" for reason, count in dropped.most_common())
         if not pairs:
             raise CorpusError(f"No pair was kept ({reasons}). The answers are in {journal.path}.")
@@ -136,6 +134,11 @@ def _question(sentence: str, glossary: Glossary | None) -> Question:
     return Question(sentence, tuple((sentence[start:end], term) for start, end, term in found))
 
 
+def _pair(question: Question, answer: Answer, language: Language) -> Pair:
+    source, target = question.sentence, normalize(answer.text)
+    return Pair(source, target) if language == "ko" else Pair(target, source)
+
+
 def _open_teacher(
     name: StrPath, model: str | None, language: Language, options: DecodeOptions, progress: Listener
 ) -> "LocalTeacher | ServerTeacher":
@@ -151,6 +154,7 @@ def _open_teacher(
 def _ask(
     teacher: "LocalTeacher | ServerTeacher",
     questions: list[Question],
+    language: Language,
     journal: Journal,
     progress: Listener,
 ) -> None:
@@ -162,6 +166,9 @@ def _ask(
         )
     progress(Progress("Translating", total - left, total))
     for answers in teacher.answer(waiting):
+        for question, answer in answers.items():  # what `train` would drop is dropped here
+            if not answer.fault and (reason := cleaning.fault(*_pair(question, answer, language))):
+                answers[question] = answer._replace(fault=reason.replace(" ", "-"))
         journal.add(answers)
         left -= len(answers)
         failed += sum(answer.fault is not None for answer in answers.values())
