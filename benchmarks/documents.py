@@ -8,6 +8,7 @@ Memory is the peak that `tracemalloc` sees, in a run of its own.
 """
 
 import io
+import random
 import time
 import tracemalloc
 from itertools import count, cycle, islice
@@ -24,9 +25,9 @@ from hanyeong.translation.results import Translation
 
 
 def sentences():
-    """Endless Korean sentences, no two alike."""
-    pairs = cycle(read_corpus("starter"))
-    return (f"{number}번 {pair.ko}" for number, pair in zip(count(1), pairs))
+    """Endless Korean sentences, no two alike. A short cycle gives each file the same lengths."""
+    pairs = cycle(random.Random(0).sample(list(read_corpus("starter")), 100))
+    return (f"{number}번 {pair.ko}" for number, pair in zip(count(10_000), pairs))
 
 
 def make_docx(pages):
