@@ -34,7 +34,8 @@ def chunks(text: str) -> Iterator[Chunk]:
 
 def _string(value: str) -> tuple[int, int, str] | None:
     """Its start, its end and its text, if the value is a string. TOML's read as YAML's do."""
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
     from ruamel.yaml.tokens import ScalarToken
 
     try:
