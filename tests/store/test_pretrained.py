@@ -14,6 +14,7 @@ from helpers import PAIRS, messages, snapshot, write_tsv
 
 import hanyeong
 from hanyeong.errors import ModelError
+from hanyeong.store import opening
 from hanyeong.store.opening import open_model
 from hanyeong.store.weights import load_model
 from hanyeong.text.tokenizer import EOS, PAD, SOS, UNK
@@ -212,6 +213,14 @@ def test_unknown_quotes_become_ascii_in_exports_too(tmp_path):
     output = export(folder.path, tmp_path / "fast", format="ctranslate2")
     cutter = sentencepiece.SentencePieceProcessor(str(output / "source.spm"))
     assert cutter.encode(text, out_type=str) == source.pieces(text)
+
+
+def test_an_older_converters_copy_is_replaced(copy, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(opening, "_CONVERSION", 1)
+        old = open_model(copy).path
+    assert open_model(copy).path != old
+    assert not old.exists()
 
 
 def config(**changes):

@@ -20,6 +20,7 @@ from hanyeong.store.importing.bert import ENCODERS, Encoder
 from hanyeong.store.importing.checkpoint import Checkpoint
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+_CONVERSION = 2  # raise it when a converter's result changes, so that older copies are made again
 
 
 def open_model(name: StrPath, *, progress: Listener = ignore) -> ModelFolder:
@@ -80,7 +81,8 @@ def _cached(origin: object, state: object, name: str) -> Path:
     def key(value: object) -> str:
         return hashlib.sha256(ascii(value).encode()).hexdigest()[:12]
 
-    return user_cache() / "imported" / key(str(origin)) / key((FORMAT_VERSION, state)) / name
+    version = FORMAT_VERSION, _CONVERSION, state
+    return user_cache() / "imported" / key(str(origin)) / key(version) / name
 
 
 def _convert(checkpoint: Checkpoint, copy: Path, progress: Listener) -> None:
