@@ -6,6 +6,7 @@ import os
 import re
 import tempfile
 import textwrap
+from collections import Counter
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -15,23 +16,23 @@ from IPython.display import display
 
 import hanyeong
 from hanyeong.config import Settings
-from hanyeong.corpus import split_corpus
+from hanyeong.corpus import Pair, read_corpus, split_corpus
+from hanyeong.files import write_file
 from hanyeong.model import Architecture, Transformer
 from hanyeong.text.tokenizer import EOS, SOS, Tokenizer
-from hanyeong.training.learner import Learner
 from hanyeong.training.loss import Objective
-from hanyeong.training.schedule import learning_rate
+from hanyeong.training.optimizer import Optimizer, learning_rate
 from hanyeong.training.tokens import TokenPairs
 from hanyeong.training.workers import Worker
 from hanyeong.translation.search import greedy_search
 
-STARTER = Path(hanyeong.__file__).parent / "corpus" / "starter.tsv"
+WORK = Path(__file__).resolve().parent / "work"
+EASY = WORK / "easy.tsv"  # the starter corpus's easy pairs; corpus() writes it
 
 # To learn from your own workbook, put its full path here, or in the environment variable.
 # 내 데이터로 실습하려면 여기에, 또는 환경 변수에 파일의 전체 경로를 적습니다.
-CORPUS = os.environ.get("HANYEONG_CORPUS") or STARTER
+CORPUS = os.environ.get("HANYEONG_CORPUS") or EASY
 
-WORK = Path(__file__).resolve().parent / "work"
 KOREAN, ENGLISH = "저는 도서관에서 책을 읽었어요.", "I read a book at the library."
 SETTINGS = Settings(batch_size=600, learning_rate=0.02, label_smoothing=0.0)
 
@@ -40,18 +41,35 @@ torch.manual_seed(0)
 torch.set_printoptions(precision=2, sci_mode=False)
 
 
+def easy_pairs():
+    """The starter corpus's pairs whose English has at most 9 words, all of them common."""
+    words = {pair: re.findall(r"\w+", pair.en.lower()) for pair in read_corpus("starter")}
+    short = {pair: each for pair, each in words.items() if len(each) <= 9}
+    counts = Counter(word for each in short.values() for word in each)
+    common = {word for word, _ in counts.most_common(1500)}
+    return [pair for pair, each in short.items() if common.issuperset(each)]
+
+
+def corpus():
+    """The path of the course's corpus."""
+    if CORPUS == EASY and not EASY.exists():
+        write_file(EASY, "".join(f"{ko}\t{en}\n" for ko, en in easy_pairs()))
+    return CORPUS
+
+
 @cache
 def split():
     """Training, validation and test pairs. Of a large corpus, a sample is enough to learn on."""
     with tempfile.TemporaryDirectory() as scratch:
-        parts = split_corpus(CORPUS, scratch=Path(scratch))
-        return list(parts.sample(20_000)), parts.valid, parts.test
+        parts = split_corpus(corpus(), scratch=Path(scratch))
+        return [Pair(ko, en) for ko, en, _ in parts.sample(20_000)], parts.valid, parts.test
 
 
 @cache
 def subwords():
     """The Korean tokenizer and the English one."""
-    return tuple(Tokenizer.learn(texts, size=1500) for texts in zip(*split()[0], strict=True))
+    korean, english = zip(*split()[0], strict=True)
+    return Tokenizer.learn(korean, size=2500), Tokenizer.learn(english, size=1500)
 
 
 def encoded(pairs):
@@ -77,17 +95,24 @@ def tiny_model(**changes):
     return Transformer(Architecture(**shape | changes))
 
 
-def learner_of(model):
+def optimizer_of(model):
     objective = Objective(model, SETTINGS.label_smoothing)
-    return Learner(model, SETTINGS, Worker(objective, torch.device("cpu"), torch.float32))
+    return Optimizer(model, SETTINGS, Worker(objective, torch.device("cpu"), torch.float32))
+
+
+def take_step(optimizer, batch, rate):
+    """What `Trainer.step` does, without a model folder. Returns the loss for a token."""
+    optimizer.model.zero_grad()
+    loss = optimizer.worker.backward(batch.parts, optimizer.scale / batch.tokens)
+    return float(optimizer.step(loss, rate)) / batch.tokens
 
 
 def fit(model, stream, steps=200):
     """Train on a stream of batches. Returns each step's loss for a token."""
-    learner, losses = learner_of(model), []
+    optimizer, losses = optimizer_of(model), []
     for step, batch in zip(range(steps), stream, strict=False):
         rate = learning_rate(SETTINGS, model.shape.width, step + 1, spent=step / steps)
-        losses.append(float(learner.step(batch, rate)) / batch.tokens)
+        losses.append(take_step(optimizer, batch, rate))
     return losses
 
 
@@ -105,7 +130,8 @@ def trained():
     folder = WORK / f"model-{hashlib.sha256(str(CORPUS).encode()).hexdigest()[:8]}"
     settings = {"width": 64, "heads": 4, "encoder_layers": 2, "decoder_layers": 1}
     settings |= {"batch_size": 600, "dropout": 0.0, "validations": 5, "valid_pairs": 150}
-    return hanyeong.train(CORPUS, folder, steps=500, settings=settings, device="cpu")
+    settings |= {"slot_share": 0.0}  # slots are for glossaries, which the course does not use
+    return hanyeong.train(corpus(), folder, steps=750, settings=settings, device="cpu")
 
 
 def show(*things):
@@ -126,8 +152,8 @@ def table(header, rows):
 
 
 def expect(claim):
-    """Hold a result to what the text says of it. The text speaks only of the starter corpus."""
-    assert claim or CORPUS != STARTER, "The result is not what the text describes."
+    """Hold a result to what the text says of it. The text speaks only of the easy pairs."""
+    assert claim or CORPUS != EASY, "The result is not what the text describes."
 
 
 @contextmanager

@@ -81,8 +81,6 @@ class ModelFolder:
                 f"{path / CONFIG} is damaged, or is not a hanyeong model's ({error!r})."
             ) from error
 
-    open = read  # the name that the tutorial uses
-
     def save(self) -> None:
         """Write config.json."""
         config = {
