@@ -17,6 +17,7 @@ from hanyeong.store.folder import ModelFolder
 from hanyeong.store.opening import open_model
 from hanyeong.store.record import Run
 from hanyeong.store.weights import load_model, serialize
+from hanyeong.text.morphemes import learn_morphemes
 from hanyeong.text.tokenizer import EOS, SOS, Tokenizer
 from hanyeong.translation.engines.reference import TorchEngine
 from hanyeong.workflows.export import SENTENCES, export
@@ -25,7 +26,7 @@ PORTABLE = {"activation": "relu", "positions": "sinusoidal", "bias": True}
 SHAPES = {
     "portable": (PORTABLE, "pegasus"),
     "classic": (PAPER, "marian"),
-    "pre-norm, two vocabularies, no bias": (PAPER | {"norm": "pre", "bias": False}, "pegasus"),
+    "pre-norm, morphemes, no bias": (PAPER | {"norm": "pre", "bias": False}, "pegasus"),
     "post-norm, one vocabulary": (PORTABLE | {"norm": "post", "activation": "swish"}, "marian"),
 }
 
@@ -41,6 +42,9 @@ def random_folder(path, changes):
     texts = {"ko": korean + english * both, "en": korean * both + english}
     tokenizers = {key: Tokenizer.learn(texts[key], size=390, min_frequency=1) for key in texts}
     assert {len(tokenizer) for tokenizer in tokenizers.values()} == {390}
+    if changes.get("norm") == "pre" and not both:
+        tokenizers["ko"] = learn_morphemes(korean, size=390, min_frequency=1)
+        assert len(tokenizers["ko"]) == 390
     model = random_model(390, **changes)
     path.mkdir()
     (path / "model.safetensors").write_bytes(serialize(model))

@@ -97,6 +97,9 @@ def test_import_fine_tuning_and_export_agree_with_transformers(kind, built, tmp_
     options = {"base": path, "valid": held_out, "test": held_out, "steps": 4, "settings": settings}
     tuned = open_model(hanyeong.train(corpus, tmp_path / "tuned", **options).folder)
     assert tuned.run.base.name == kind
+    again = hanyeong.train(corpus, tmp_path / "again", base=tuned.path, steps=1).folder
+    second = open_model(again).settings
+    assert (second.optimizer, second.learning_rate) == ("adamw", 5e-5)
     tables = [load_model(each).target_embedding.weight for each in (folder, tuned)]
     assert (tables[0][SOS] - tables[1][SOS]).abs().max() > 1e-3
     output = export(tuned.path, tmp_path / "export", format="transformers")

@@ -6,14 +6,14 @@ import shutil
 import openpyxl
 import pytest
 import torch
-from hanyeong.cli.train import train as train_command
-from hanyeong.store.folder import ModelFolder
-from hanyeong.store.lock import lock_folder
 from helpers import PAIRS, TINY, messages, snapshot, write_tsv
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import hanyeong
 from hanyeong import CorpusError, HanyeongError, ModelError, SettingsError, Validation
+from hanyeong.cli.train import train as train_command
+from hanyeong.store.folder import ModelFolder
+from hanyeong.store.lock import lock_folder
 from hanyeong.training.tokens import TokenPairs
 from hanyeong.training.trainer import Trainer
 from hanyeong.training.validation import Validator

@@ -63,8 +63,9 @@ class Request:
             return None
         digest = hashlib.sha256(read(self.base.path / WEIGHTS)).hexdigest()
         run = self.base.run
-        imported = run.imported.name if run.imported else run.base and run.base.ancestor
-        return Base(self.base.path.resolve().name, digest, imported and Path(imported).name)
+        ancestor = run.base.ancestor if run.base else None
+        ancestor = Path(run.imported.name).name if run.imported else ancestor
+        return Base(self.base.path.resolve().name, digest, ancestor)
 
     @property
     def encoder_name(self) -> str | None:

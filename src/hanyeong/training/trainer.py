@@ -42,26 +42,15 @@ class Trainer:
         if not (pairs := TokenPairs.open(folder.path / DATA)):
             raise ModelError(f"This host does not see {folder.path}. All hosts must share it.")
         self.pairs = pairs
-        with torch.random.fork_rng(devices=[]):  # the caller's random state stays as it is
-            torch.default_generator.manual_seed(self.settings.seed)
-            self.model = Transformer(folder.architecture)
-        self.size = sum(parameter.numel() for parameter in self.model.parameters())
-        self.progress(Notice("parameters", f"The model has {self.size:,} parameters."))
         self.checkpoints = Checkpoints(folder, request.save_every, self.progress)
         self.state, self._restored = self.checkpoints.resume()
-        start = {name: torch.from_numpy(each) for name, each in prepared.weights.items()}
-        self.model.load_state_dict(weights_in(self._restored) or start, strict=False)
-        if not self._restored:
-            used = torch.from_numpy(pairs.target.distinct())
-            self.model.limit_output(used, keep=request.base is not None)
+        self.model = self._build_model()
+        self.size = sum(parameter.numel() for parameter in self.model.parameters())
+        self.progress(Notice("parameters", f"The model has {self.size:,} parameters."))
         self.validator = Validator(folder, self.model, prepared.valid, self.progress)
-        if pretrained := folder.architecture.pretrained:
-            freeze(self.model, self.settings.trained_layers)
-            if device.type == "cpu" and cluster.size == 1:
-                dtype = choose_dtype(self.settings.precision, device, pretrained.width)
-                self.pairs = with_states(
-                    pairs, self.model, folder.path / DATA, dtype, self.progress
-                )
+        if folder.architecture.pretrained and device.type == "cpu" and cluster.size == 1:
+            dtype = choose_dtype(self.settings.precision, device, self.model.shape.encoder.width)
+            self.pairs = with_states(pairs, self.model, folder.path / DATA, dtype, self.progress)
         tokens = len(self.validator.tokens.target.ids)
         test_size = self.validator.relative_size(prepared.test)
         self.deadline = Deadline(prepared.budget, self.state, request.stopwatch, tokens, test_size)
@@ -100,6 +89,20 @@ class Trainer:
         self.model.zero_grad()
         loss = self.workers.backward(batch.parts, self.optimizer.scale / batch.tokens)
         return self.optimizer.step(loss, rate)
+
+    def _build_model(self) -> Transformer:
+        """With a checkpoint's weights, or else with random ones under any that were given."""
+        with torch.random.fork_rng(devices=[]):  # the caller's random state stays as it is
+            torch.default_generator.manual_seed(self.settings.seed)
+            model = Transformer(self.folder.architecture)
+        given = {name: torch.from_numpy(each) for name, each in self.prepared.weights.items()}
+        model.load_state_dict(weights_in(self._restored) or given, strict=False)
+        if not self._restored:
+            used = torch.from_numpy(self.pairs.target.distinct())
+            model.limit_output(used, keep=self.folder.run.base is not None)
+        if model.shape.pretrained:
+            freeze(model, self.settings.trained_layers)
+        return model
 
     def _begin(self, workers: Worker) -> None:
         self.workers, self.optimizer = workers, Optimizer(self.model, self.settings, workers)

@@ -15,6 +15,7 @@ from hanyeong.text.literals import FORMATTING, Finder, find_literals
 from hanyeong.text.marks import MARK, SLOTS
 from hanyeong.text.normalize import normalize
 from hanyeong.text.particles import agree
+from hanyeong.text.scripts import PRIVATE_USE
 from hanyeong.text.sentences import cut_to_fit
 from hanyeong.translation.glossary import Glossary
 
@@ -114,12 +115,15 @@ def restore(
     for fill, following in zip(ordered, rest, strict=True):
         result += fill.text + (agree(fill.text, following) if korean else following)
     return result, [
-        Notice(
-            fill.kind, _FAULTS[fault].format(fill.text), True, {"text": fill.text, "fault": fault}
-        )
+        _warning(fill, fault)
         for fault, which in (("missing", waiting.values()), ("repeated", repeated))
         for fill in dict.fromkeys(which)
     ]
+
+
+def _warning(fill: Fill, fault: str) -> Notice:
+    text = re.sub(f"[{PRIVATE_USE}]", "<markup>", fill.text)  # a document's tag would be invisible
+    return Notice(fill.kind, _FAULTS[fault].format(text), True, {"text": text, "fault": fault})
 
 
 def _with_codes_in_order(placed: list[Fill], fills: tuple[Fill, ...]) -> list[Fill]:
