@@ -1,3 +1,4 @@
+import itertools
 import json
 import os
 import signal
@@ -7,10 +8,10 @@ import threading
 from pathlib import Path
 
 import pytest
-from helpers import PAIRS, command, run
+from helpers import PAIRS, command, run, write_tsv
 from typer.testing import CliRunner
 
-from hanyeong import HanyeongError, Translator, translate_file
+from hanyeong import HanyeongError, Translator, read_corpus, translate_file
 from hanyeong.cli import app
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="It needs a POSIX shell and signals")
@@ -119,6 +120,10 @@ def test_the_demo_shows_held_out_sentences_and_the_next_command(tmp_path, monkey
     monkeypatch.setattr(
         "hanyeong.workflows.demo.SETTINGS", {"width": 16, "max_length": 12, "validations": 1}
     )
+    monkeypatch.chdir(tmp_path)  # where a small corpus of that name comes before the built-in one
+    pairs = list(itertools.islice(read_corpus("starter"), 600))
+    (tmp_path / "starter").mkdir()
+    write_tsv(tmp_path / "starter/part.tsv", pairs)
     shown = invoke("demo", "-o", tmp_path / "m").stdout
     first = (tmp_path / "m/data/test.tsv").read_text(encoding="utf-8").split("\t")[0]
     assert first in shown

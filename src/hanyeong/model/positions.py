@@ -23,7 +23,7 @@ def sinusoids(positions: Tensor, width: int) -> Tensor:
 def rotate(x: Tensor, positions: Tensor) -> Tensor:
     """Rotary positions: turn each pair of dimensions of x, (..., length, head_size), by its angle.
 
-    When queries and keys are both turned, their product depends only on how far apart they stand.
+    When queries and keys are both turned, their product depends only on their signed offset.
     A pair is read as a complex number, since multiplying complex numbers adds their angles.
     """
     angle = angles(positions, x.size(-1))

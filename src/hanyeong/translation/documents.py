@@ -31,9 +31,9 @@ def translate_section(section: Section, translate: Translate) -> tuple[bytes, li
 
 
 def placed_warnings(section: Section, results: list[Translation]) -> Iterator[Notice]:
-    """Korean documents have English lines, so only a section that is mostly such warns, once."""
+    """Korean documents have English lines, so only a section that is half such warns, once."""
     foreign = sum(map(_is_foreign, results))
-    should_warn = foreign > sum(result.text != result.source for result in results)
+    should_warn = foreign >= sum(result.text != result.source for result in results)
     for segment, result in zip(section.segments, results, strict=True):
         if _is_foreign(result):
             if not should_warn:
