@@ -236,7 +236,8 @@ def _announce(plan: recipe.Plan, request: Request, device: torch.device) -> None
         f"{name}: no, because of {' and '.join(reasons)}" if reasons else f"{name}: yes"
         for name, reasons in refusals(shape).items()
     ]
-    remedy = " --preset portable allows both." if any(refusals(shape).values()) else ""
+    could_be_portable = any(refusals(shape).values()) and not (shape.pretrained or request.base)
+    remedy = " --preset portable allows both." if could_be_portable else ""
     progress(Notice("exports", f"Export to {'; to '.join(exports)}.{remedy}"))
 
     where, duration = describe(device), "ending within that time"
