@@ -42,7 +42,7 @@ def runs(corpora, work):
     python = [corpora / f"technical/{name}.tsv" for name in ("train", "valid", "test")]
     technical = [python[0], "--valid", python[1], "--test", python[2], "--time", "5m"]
     back = ["starter", "--direction", "en-ko", "--time", "10m"]
-    teach = ["synthesize", work / "kubernetes-encoder", rest, "-o", taught]
+    teach = ["synthesize", work / "kubernetes", rest, "-o", taught]
     return teach, {
         "ko-en-plain": (["starter", "--time", "10m", *PLAIN], general),
         "ko-en": (["starter", "--time", "10m"], general),

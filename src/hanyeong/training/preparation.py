@@ -255,7 +255,7 @@ def _announce(plan: recipe.Plan, request: Request, device: torch.device) -> None
         progress(Notice("under-one-epoch", message, warning=True))
     if plan.encoder_would_help and not request.base and request.preset == "auto":
         message = (
-            "On a corpus like this, --encoder multilingual has scored several chrF points higher. "
-            "It downloads 470 MB once, and makes a larger, slower model."
+            "On ordinary text, --encoder multilingual has scored higher on sentences unlike the "
+            "corpus. It downloads 470 MB once, and makes a larger, slower model."
         )
         progress(Notice("try-encoder", message))

@@ -143,8 +143,9 @@ class Plan:
 
     @property
     def encoder_would_help(self) -> bool:
-        """Where it was measured to: up to tens of thousands of pairs, with time for many epochs."""
-        return not self.shape.pretrained and 1000 <= self.work.pairs <= 100_000 and self.epochs > 7
+        """Where it was measured to: on ordinary text, given the time. Where much is copied, not."""
+        ordinary = not self.shape.pretrained and self.work.copying < MUCH_COPYING
+        return ordinary and self.work.pairs <= 100_000 and self.seconds * self.work.cores >= 1500
 
 
 def choose(
