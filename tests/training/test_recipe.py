@@ -46,12 +46,3 @@ def test_the_size_estimate_is_close():
     plan = choose({}, Workload(40_000, 100, "cpu", 2, copying=0.8), TIMES[2])
     actual = sum(p.numel() for p in Transformer(plan.shape).parameters())
     assert plan.parameters == pytest.approx(actual, rel=0.01)
-
-
-@pytest.mark.parametrize(
-    ("pairs", "copying", "seconds", "suggested"),
-    [(60_000, 0, 1800, True), (60_000, 0, 120, False), (4000, 0.6, 1800, False)],
-)
-def test_the_encoder_is_suggested_for_ordinary_text(pairs, copying, seconds, suggested):
-    plan = choose({}, Workload(pairs, 60, "cpu", copying=copying), Budget(seconds, "seconds"))
-    assert plan.encoder_would_help is suggested

@@ -159,7 +159,7 @@ def test_it_resumes_past_damaged_states_and_fine_tunes(bert, corpus, tmp_path):
         corpus, tmp_path / "c", base=tmp_path / "a", steps=2, progress=events.append
     )
     assert ModelFolder.read(tuned.folder).run.encoder == "tiny-bert"
-    assert not messages(events, "try-encoder")
+    assert "3+1 layers" in messages(events, "recipe")[0]
 
 
 def test_speech_levels_and_slots_are_tokens_from_english(bert, corpus, tmp_path):

@@ -253,9 +253,3 @@ def _announce(plan: recipe.Plan, request: Request, device: torch.device) -> None
             "the model will not see every pair. Give it more if you can."
         )
         progress(Notice("under-one-epoch", message, warning=True))
-    if plan.encoder_would_help and not request.base and request.preset == "auto":
-        message = (
-            "On ordinary text, --encoder multilingual has scored higher on sentences unlike the "
-            "corpus. It downloads 470 MB once, and makes a larger, slower model."
-        )
-        progress(Notice("try-encoder", message))

@@ -141,12 +141,6 @@ class Plan:
         capped = self.budget.unit != "seconds" and self.work.device == "cpu"
         return learnable and fed and not (capped and self.shape.width > 256)
 
-    @property
-    def encoder_would_help(self) -> bool:
-        """Where it was measured to: on ordinary text, given the time. Where much is copied, not."""
-        ordinary = not self.shape.pretrained and self.work.copying < MUCH_COPYING
-        return ordinary and self.work.pairs <= 100_000 and self.seconds * self.work.cores >= 1500
-
 
 def choose(
     fixed: Mapping[str, Any], work: Workload, budget: Budget | None, *, fine_tuning: bool = False
