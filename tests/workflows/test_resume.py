@@ -26,16 +26,6 @@ SETTINGS = TINY | {"dropout": 0.2}
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 
-@pytest.fixture(autouse=True)
-def signals_are_heard():
-    """A background job ignores SIGINT, and nohup ignores SIGHUP. Training respects that."""
-    numbers = [each for each in signal.Signals if each.name in ("SIGINT", "SIGHUP")]
-    before = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
-    yield
-    for number, handler in before.items():
-        signal.signal(number, handler)
-
-
 def train(corpus, folder, **options):
     events = []
     options = {"steps": 12, "settings": SETTINGS} | options
