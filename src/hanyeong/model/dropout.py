@@ -1,6 +1,7 @@
 """Dropout that is cheap on a CPU, and repeatable when several threads train at once."""
 
 from contextvars import ContextVar
+from functools import cache
 
 import numpy as np
 import torch
@@ -31,7 +32,13 @@ class Dropout(nn.Module):
         bits = _bits.get(None)
         if bits is None or not x.is_cpu:
             return F.dropout(x, self.rate)
-        # PyTorch's CPU generator is slow, and threads share it. Here one draw decides four values.
-        draws = bits.random_raw(x.numel() // 4 + 1).view(np.uint16)[: x.numel()]
-        factors = (draws >= int(self.rate * 2**16)) * np.float32(1 / (1 - self.rate))
-        return x * torch.from_numpy(factors).view(x.shape).to(x.dtype)
+        # A draw for each value is slow. One draw picks a stretch of a long mask that is made once.
+        size = max(2 ** x.numel().bit_length(), 2**20)
+        start = int(bits.random_raw()) % size
+        return x * _long_mask(2 * size, self.rate, x.dtype)[start : start + x.numel()].view(x.shape)
+
+
+@cache
+def _long_mask(size: int, rate: float, dtype: torch.dtype) -> Tensor:
+    kept = np.random.default_rng(0).random(size, np.float32) >= rate
+    return torch.from_numpy(kept).to(dtype) / (1 - rate)

@@ -125,9 +125,12 @@ class Transformer(nn.Module):
         """The tokens' vectors, and their positions if it is left to attention to apply them."""
         x = embedding(tokens) * math.sqrt(self.shape.width)  # (batch, length, width)
         positions = torch.arange(start, start + tokens.size(1), device=tokens.device)
-        if self.shape.positions == "rotary":
-            return self.dropout(x), positions
-        return self.dropout(x + sinusoids(positions, self.shape.width)), None
+        rotary = self.shape.positions == "rotary"
+        if not rotary:
+            x = x + sinusoids(positions, self.shape.width)
+        if x.is_cpu and torch.is_autocast_enabled("cpu"):  # else every block would convert twice
+            x = x.to(torch.get_autocast_dtype("cpu"))
+        return self.dropout(x), positions if rotary else None
 
 
 def _final_norm(shape: Architecture) -> Callable[[Tensor], Tensor]:

@@ -37,49 +37,65 @@ class Objective(nn.Module):
         inputs, labels = target[:, :-1], target[:, 1:]
         memory = self.model.encode(source, states=states)
         x = self.model.decode(inputs, memory, padding_mask(source))
-        weight = self.model.target_embedding.weight
-        if (bias := self.model.output_bias) is not None:  # one more column, against a constant 1
-            x, weight = F.pad(x, (0, 1), value=1.0), torch.cat([weight, bias[:, None]], dim=1)
-            if self.model.training:
-                weight = weight.index_select(0, self._writable)
-                labels = torch.searchsorted(self._writable, labels.contiguous())
-        return cross_entropy(x.flatten(0, 1), weight, labels.flatten(), self.smoothing)
+        weight, bias = self.model.target_embedding.weight, self.model.output_bias
+        if bias is not None and self.model.training:
+            weight, bias = weight.index_select(0, self._writable), bias[self._writable]
+            labels = torch.searchsorted(self._writable, labels.contiguous())
+        return cross_entropy(x.flatten(0, 1), weight, labels.flatten(), self.smoothing, bias)
 
 
-def cross_entropy(x: Tensor, weight: Tensor, labels: Tensor, smoothing: float) -> Tensor:
-    """`F.cross_entropy(x @ weight.T, labels)`, summed and smoothed, ignoring padding."""
-    loss: Tensor = _CrossEntropy.apply(x, weight, labels, smoothing, torch.is_grad_enabled())  # type: ignore[no-untyped-call]
+def cross_entropy(
+    x: Tensor, weight: Tensor, labels: Tensor, smoothing: float, bias: Tensor | None = None
+) -> Tensor:
+    """`F.cross_entropy(F.linear(x, weight, bias), labels)`, summed, smoothed, ignoring padding."""
+    learn = torch.is_grad_enabled()
+    loss: Tensor = _CrossEntropy.apply(x, weight, bias, labels, smoothing, learn)  # type: ignore[no-untyped-call]
     return loss
 
 
 class _CrossEntropy(torch.autograd.Function):
     @staticmethod
     def forward(
-        ctx: Any, x: Tensor, weight: Tensor, labels: Tensor, smoothing: float, learn: bool
+        ctx: Any,
+        x: Tensor,  # (tokens, width)
+        weight: Tensor,  # (vocab, width)
+        bias: Tensor | None,
+        labels: Tensor,  # (tokens,)
+        smoothing: float,
+        learn: bool,
     ) -> Tensor:
-        vocab = len(weight)
+        vocab, device = len(weight), x.device.type
         real = (labels != PAD)[:, None]  # (tokens, 1)
         x = x * real  # padding then adds nothing to the weight's gradient
-        loss, x_grad, weight_grad = x.new_zeros(()), torch.empty_like(x), torch.zeros_like(weight)
-        rows = max((CPU_CHUNK if x.is_cpu else GPU_CHUNK) // vocab, 128)
+        loss = weight.new_zeros(())
+        x_grad, weight_grad = torch.empty_like(x), torch.zeros_like(weight)
+        bias_grad = None if bias is None else torch.zeros_like(bias)
+        if device != "meta" and torch.is_autocast_enabled(device):  # once, not for every product
+            x, weight = (each.to(torch.get_autocast_dtype(device)) for each in (x, weight))
+        rows = max((CPU_CHUNK if x.is_cpu else GPU_CHUNK) // vocab, 256)
         for start in range(0, len(x), rows):
             chunk = slice(start, start + rows)
             label = labels[chunk, None]  # (rows, 1)
-            logits = (x[chunk] @ weight.T).to(x.dtype)  # (rows, vocab), changed in place from here
-            logits -= logits.amax(dim=1, keepdim=True)
+            logits = F.linear(x[chunk], weight, bias).to(loss.dtype)  # (rows, vocab)
+            predicted = logits.softmax(dim=1)
+            # The likeliest token's probability cannot underflow, so it gives the softmax's sum.
+            best = logits.amax(dim=1, keepdim=True)
+            log_total = best - predicted.amax(dim=1, keepdim=True).log()
             label_logit, mean_logit = logits.gather(1, label), logits.mean(dim=1, keepdim=True)
             smoothed_logit = (1 - smoothing) * label_logit + smoothing * mean_logit
-            total = logits.exp_().sum(dim=1, keepdim=True)
-            loss += ((total.log() - smoothed_logit) * real[chunk]).sum()
+            loss += ((log_total - smoothed_logit) * real[chunk]).sum()
             if learn:
-                error = logits.mul_(1 / total).sub_(smoothing / vocab)
-                error.scatter_add_(1, label, torch.full_like(total, smoothing - 1))
+                error = predicted.sub_(smoothing / vocab)
+                error.scatter_add_(1, label, torch.full_like(best, smoothing - 1))
+                if bias_grad is not None:
+                    bias_grad += error.mul_(real[chunk]).sum(dim=0)
+                error = error.to(weight.dtype)
                 x_grad[chunk] = error @ weight
                 weight_grad += error.T @ x[chunk]
-        ctx.save_for_backward(x_grad * real, weight_grad)
+        ctx.save_for_backward(x_grad * real, weight_grad, bias_grad)
         return loss
 
     @staticmethod
     def backward(ctx: Any, scale: Tensor) -> tuple[Tensor | None, ...]:
-        x_grad, weight_grad = ctx.saved_tensors
-        return x_grad * scale, weight_grad * scale, None, None, None
+        grads = (None if grad is None else grad * scale for grad in ctx.saved_tensors)
+        return *grads, None, None, None
