@@ -13,6 +13,7 @@ from hanyeong.errors import CorpusError, SettingsError
 from hanyeong.text.encoding import decode
 
 Direction = Literal["ko-en", "en-ko"]
+DIRECTIONS: tuple[Direction, ...] = get_args(Direction)
 BFLOAT16_FROM_WIDTH = 96  # on a CPU; in a narrower model, converting costs what it saves
 
 

@@ -20,7 +20,9 @@ Encoding = Annotated[
     str | None, Option(metavar="NAME", help="Of text files, such as cp949; else it is detected.")
 ]
 
-Model = Annotated[str, Argument(metavar="MODEL", help="A model folder, or a Marian model's name.")]
+Model = Annotated[
+    str, Argument(metavar="MODEL", help="ko-en, en-ko, a model folder, or a Marian model's name.")
+]
 Beam = Annotated[int, Option(help="Beam width; 1 is greedy search.")]
 LengthPenalty = Annotated[
     float | None, Option(help="Higher favours longer translations; else the model's own.")

@@ -7,14 +7,16 @@ from typer import Argument, Option
 
 from hanyeong.cli import options
 from hanyeong.cli.display import Display
+from hanyeong.config import DIRECTIONS
 from hanyeong.translation.options import DecodeOptions
 from hanyeong.translation.translator import Translator
 
 
 def serve(
     models: Annotated[
-        list[str], Argument(metavar="MODEL", help="A model, or one for each direction.")
-    ],
+        list[str] | None,
+        Argument(metavar="MODEL", help="A model, or one for each direction; else both ready ones."),
+    ] = None,
     host: Annotated[str, Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 5000,
     api_key: Annotated[
@@ -37,5 +39,5 @@ def serve(
     decoding = DecodeOptions(beam=beam, batch_size=batch_size)
     with Display() as display, run.listen(host, port) as listener:  # a taken port fails at once
         load = partial(Translator.load, engine=engine, device=device, progress=display)
-        service = Service([Model(name, load(name)) for name in models], decoding)
+        service = Service([Model(name, load(name)) for name in models or DIRECTIONS], decoding)
         run.serve(listener, service, api_key, allow_origin or [], display)

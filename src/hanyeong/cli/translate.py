@@ -1,5 +1,6 @@
 """hanyeong translate"""
 
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,13 +8,15 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from hanyeong import Notice, Progress, SettingsError, Translator
+from hanyeong import ModelError, Notice, Progress, SettingsError, Translator
 from hanyeong.cli import options
-from hanyeong.cli.display import Display
+from hanyeong.cli.display import Display, command_line
+from hanyeong.config import DIRECTIONS
 from hanyeong.documents import FORMATS
 from hanyeong.events import Event
 from hanyeong.files import check_output
 from hanyeong.text.encoding import decode
+from hanyeong.text.scripts import language_of
 from hanyeong.translation.options import DecodeOptions
 from hanyeong.workflows.translate import write_translation
 
@@ -57,6 +60,8 @@ def translate(
     """Translate text, one line out for each line in, or a file with its structure intact."""
     if text and source:
         raise SettingsError("Give TEXT or -i, not both.")
+    if not source:
+        _check_is_a_model(model, text or [])
     check_output(output, [model])  # a converted model is loaded from another folder
     decoding = DecodeOptions(
         beam=beam,
@@ -81,6 +86,17 @@ def translate(
         written = output or sys.stdout.buffer
         write_translation(
             translator, given, written, decoding, show, format, column, encoding, as_json
+        )
+
+
+def _check_is_a_model(model: str, texts: list[str]) -> None:
+    """A sentence in MODEL's place is answered with the command that translates it."""
+    is_text = " " in model or not (texts or "/" in model)
+    if is_text and model not in DIRECTIONS and not os.path.exists(model):  # noqa: PTH110 (never raises)
+        direction = "ko-en" if language_of(model) == "ko" else "en-ko"
+        raise ModelError(
+            f"The model {model} does not exist. If that is the text to translate, name a model "
+            f"first:\n  {command_line('translate', direction, model, *texts)}"
         )
 
 

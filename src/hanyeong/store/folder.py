@@ -13,7 +13,7 @@ from hanyeong.config import Architecture, Direction, Settings
 from hanyeong.errors import ModelError, SettingsError
 from hanyeong.files import write_file
 from hanyeong.store.record import Run
-from hanyeong.store.tensors import Array, sizes
+from hanyeong.store.tensors import Array, as_float32, sizes
 from hanyeong.text.marian import MarianTokenizer
 from hanyeong.text.scripts import Language
 from hanyeong.text.tokenizer import Tokenizer
@@ -21,6 +21,7 @@ from hanyeong.text.tokenizer import Tokenizer
 FORMAT_VERSION = 2
 CONFIG, WEIGHTS, METRICS, CARD = "config.json", "model.safetensors", "metrics.jsonl", "README.md"
 DATA, CHECKPOINTS, TENSORBOARD, CACHE = "data", "checkpoints", "tensorboard", "cache"
+READY = Path(__file__).parents[1] / "data" / "ready"  # a model folder for each direction
 SENTENCE_HASHES = "sentences.hashes"  # in DATA
 TOKENIZERS = {each.kind: each for each in (Tokenizer, MarianTokenizer)}
 
@@ -100,12 +101,12 @@ class ModelFolder:
             advice = ". Copy it again" if finished else " yet: the first validation writes it"
             raise ModelError(f"{self.path} has no {WEIGHTS}{advice}.")
         try:
-            weights = safetensors.numpy.load(read(path))
-        except (safetensors.SafetensorError, KeyError) as error:  # KeyError: an unknown dtype
+            weights = as_float32(safetensors.numpy.load(read(path)))
+        except (safetensors.SafetensorError, KeyError, ValueError) as error:  # or an unknown dtype
             raise ModelError(f"{path} is damaged or cut off ({error}). Copy it again.") from error
         if {name: weight.shape for name, weight in weights.items()} != sizes(self.architecture):
             raise ModelError(f"{path} holds the weights of another shape than {CONFIG} describes.")
-        return {name: weight.astype("float32", copy=False) for name, weight in weights.items()}
+        return weights
 
     @property
     def languages(self) -> tuple[Language, Language]:

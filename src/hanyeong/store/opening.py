@@ -10,11 +10,12 @@ import os
 import re
 from pathlib import Path
 
+from hanyeong.config import DIRECTIONS
 from hanyeong.errors import ModelError
 from hanyeong.events import Listener, Notice, ignore
 from hanyeong.files import StrPath, remove, user_cache
 from hanyeong.store.atomic import atomic_folder
-from hanyeong.store.folder import CONFIG, FORMAT_VERSION, ModelFolder
+from hanyeong.store.folder import CONFIG, FORMAT_VERSION, READY, ModelFolder
 from hanyeong.store.importing import convert
 from hanyeong.store.importing.bert import ENCODERS, Encoder
 from hanyeong.store.importing.checkpoint import Checkpoint
@@ -24,9 +25,11 @@ _CONVERSION = 2  # raise it when a converter's result changes, so that older cop
 
 
 def open_model(name: StrPath, *, progress: Listener = ignore) -> ModelFolder:
-    """`name` is a model folder, or a pretrained model's folder or name on the Hugging Face hub."""
+    """`name` is a model folder, a ready model, or a pretrained model's folder or hub name."""
     path = Path(name)
-    if _is_pretrained(path):
+    if name in DIRECTIONS and not path.is_dir():
+        path = READY / name
+    elif _is_pretrained(path):
         files = [(file.name, file.stat()) for file in sorted(path.iterdir()) if file.is_file()]
         state = [(n, s.st_size, s.st_mtime_ns) for n, s in files if not n.startswith(".")]
         copy = _cached(path.resolve(), state, path.resolve().name)

@@ -1,4 +1,4 @@
-"""Our weights without torch: their names and sizes, and their names in transformers.
+"""Our weights without torch: their names and sizes, their storage, and their names in transformers.
 
 There, the position vectors have all the sines and then all the cosines, where ours alternate.
 Nothing else in a Transformer cares which of its `width` dimensions is which, so reordering them in
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from hanyeong.config import Architecture
 
 Array = NDArray[Any]
+_SCALE = ".scale"
 
 
 class Link(NamedTuple):
@@ -110,6 +111,25 @@ def pack(tensors: Mapping[str, Array], metadata: dict[str, str] | None = None) -
     """As safetensors, which takes an array's memory as it lies, whatever its strides."""
     contiguous = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
     return safetensors.numpy.save(contiguous, metadata)
+
+
+def quantized(weights: Mapping[str, Array]) -> dict[str, Array]:
+    """A quarter of the size: each row of a matrix as whole numbers up to 127, times a scale."""
+    stored = dict(weights)
+    for name, weight in weights.items():
+        if weight.ndim == 2:
+            scale = np.abs(weight).max(axis=1, keepdims=True).clip(min=1e-12) / 127
+            stored |= {name: np.rint(weight / scale).astype(np.int8), name + _SCALE: scale}
+    return stored
+
+
+def as_float32(stored: Mapping[str, Array]) -> dict[str, Array]:
+    """The weights, however they are stored."""
+    weights = {name: each.astype(np.float32, copy=False) for name, each in stored.items()}
+    for name in stored:
+        if name + _SCALE in stored:
+            weights[name] = weights[name] * weights.pop(name + _SCALE)
+    return weights
 
 
 def _reordered(tensor: Array, link: Link, order: Array) -> Array:

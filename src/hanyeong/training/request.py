@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from hanyeong.budget import Budget, Stopwatch
-from hanyeong.config import Direction
+from hanyeong.config import DIRECTIONS, Direction
 from hanyeong.corpus import Source, Sources, Split
 from hanyeong.errors import ModelError, SettingsError
 from hanyeong.events import Listener
@@ -37,7 +37,7 @@ class Request:
     stopwatch: Stopwatch
 
     def __post_init__(self) -> None:
-        if self.direction not in get_args(Direction):
+        if self.direction not in DIRECTIONS:
             raise SettingsError(f"The direction must be ko-en or en-ko, not {self.direction!r}.")
         if self.save_every is not None and self.save_every < 1:
             raise SettingsError(f"--save-every must be 1 or more, not {self.save_every}.")
