@@ -33,7 +33,6 @@ GENERAL = [
     "everyday/train-requests.tsv",
     "docs",
 ]
-WORDS = ["words/krdict-headwords.tsv", "words/wiktionary-headwords.tsv"]
 VALID = ["everyday/valid.tsv", "school/valid.tsv"]
 TESTS = {"everyday": "everyday/test.tsv", "school": "school/test.tsv", "flores": "flores/dev.tsv"}
 
@@ -52,10 +51,10 @@ SETTINGS = {
     "validations": 4,
     "valid_pairs": 760,
 }
-# The share of the time, the shares of the steps for GENERAL and WORDS, and settings.
+# The share of the time, GENERAL's share of the steps, and settings.
 STAGES = {
-    "broad": (0.4, 0.45, 0.04, {"learning_rate": 0.007, "dropout": 0.0}),
-    "everyday": (0.6, 0.33, 0.02, {"learning_rate": 0.005, "dropout": 0.1}),
+    "broad": (0.4, 0.45, {"learning_rate": 0.007, "dropout": 0.0}),
+    "everyday": (0.6, 0.33, {"learning_rate": 0.005, "dropout": 0.1}),
 }
 SHOWN = 10  # translations on a card
 
@@ -75,9 +74,8 @@ def train(direction, options, progress):
     corpora, work = options.corpora, options.work / direction
     work.mkdir(parents=True, exist_ok=True)
     general = joined(corpora, GENERAL, work / "general.tsv")
-    words = joined(corpora, WORDS, work / "words.tsv")
     seconds, folders = Budget.parse(options.time, None, None).amount, []
-    for name, (share, general_share, words_share, settings) in STAGES.items():
+    for name, (share, general_share, settings) in STAGES.items():
         folder = work / name
         if not (folder / CARD).exists():  # which a run writes at its end
             hanyeong.train(
@@ -85,7 +83,7 @@ def train(direction, options, progress):
                 folder,
                 direction=direction,
                 base=folders[-1].path if folders else None,
-                also={general: general_share, words: words_share},
+                also={general: general_share},
                 valid=[corpora / each for each in VALID],
                 test=[corpora / each for each in TESTS.values()],  # so that none is trained on
                 time=share * seconds,
