@@ -53,12 +53,14 @@ def test_400_clauses_are_translated_in_parts_and_none_is_cut(scripted):
 @pytest.mark.parametrize(("tokens", "bound"), [(2, 18), (40, 132), (100, 240)])
 def test_a_model_that_never_ends_is_stopped_by_the_sources_length(scripted, tokens, bound):
     translator = scripted(None, "en-ko")
-    letter = translator._target.encode("q")[-1:]
-    translator._engine.search = lambda _, limits, *__: [
+    letter = translator._searcher.target.encode("q")[-1:]
+    translator._searcher.engine.search = lambda _, limits, *__: [
         [Hypothesis(letter * limit, -1.0, ended=False)] for limit in limits
     ]
     text = "z" * (tokens - 1)
-    assert len(translator._source.encode(text)) == tokens  # with the one that starts a word
+    assert (
+        len(translator._searcher.source.encode(text)) == tokens
+    )  # with the one that starts a word
     result = translator.translate(text)
     assert result.text == "q" * bound
     assert "length-limit" in codes(result)
@@ -98,7 +100,7 @@ def test_literals_go_where_the_model_puts_their_stand_ins(scripted, slots, names
 def test_identifiers_go_through_slots_too(scripted, source, given):
     translator = scripted(lambda text: text, "en-ko" if source.isascii() else "ko-en")
     assert translator.translate(source).text == source
-    assert translator._engine.asked == [given.format(*SLOTS)]
+    assert translator._searcher.engine.asked == [given.format(*SLOTS)]
 
 
 def test_a_hypothesis_with_the_right_number_beats_a_likelier_one(scripted):
@@ -177,7 +179,7 @@ def test_repeats_are_searched_once_even_with_other_literals(scripted):
     translator = scripted(lambda _: f"Look at {A}.")
     results = translator.translate(["%s를 보세요.", "{x}를 보세요.", "%s를 보세요."])
     assert [r.text for r in results] == ["Look at %s.", "Look at {x}.", "Look at %s."]
-    assert len(translator._engine.asked) == 1
+    assert len(translator._searcher.engine.asked) == 1
 
 
 def test_terms_are_found_under_particles_among_literals(scripted):
@@ -224,7 +226,7 @@ def test_a_changed_value_is_flagged(scripted, source, output, flagged):
 def test_shouting_is_translated_like_its_sentence_case(scripted):
     translator = scripted(lambda _: "문을 열지 마세요", "en-ko")
     translator.translate(["DO NOT OPEN THE DOOR", "NOW I OPEN IT"])
-    assert sorted(translator._engine.asked) == ["Do not open the door", "Now I open it"]
+    assert sorted(translator._searcher.engine.asked) == ["Do not open the door", "Now I open it"]
 
 
 @pytest.mark.parametrize("text", ["The weather is nice today.", "今天天气很好。"])

@@ -111,14 +111,14 @@ def test_right_results(scripted, slots, source, expected):
 def test_an_ordinary_sentence_reaches_the_model_whole(scripted, text):
     translator = scripted(lambda text: text, "en-ko" if text.isascii() else "ko-en")
     translator.translate(text)
-    assert " ".join(sorted(translator._engine.asked, key=text.index)) == text
+    assert " ".join(sorted(translator._searcher.engine.asked, key=text.index)) == text
 
 
 @pytest.mark.parametrize("text", [r"줄은 \n으로 끝난다.", r"'\t'를 쓴다.", r"C:\new\table을 연다."])
 def test_an_escape_that_a_sentence_speaks_of_is_no_border(scripted, text):
     translator = scripted(lambda text: text)
     assert translator.translate(text).text == text
-    (asked,) = translator._engine.asked
+    (asked,) = translator._searcher.engine.asked
     assert SLOTS[0] in asked
 
 
@@ -184,5 +184,5 @@ def test_structure_survives_a_model_that_scrambles_or_copies(scripted, slots, di
             expected += around.format(mark + " ".join(words[::-1])) + border
         assert copier.translate(source).text == source
         assert scrambler.translate(source).text == expected
-    seen = {word for text in scrambler._engine.asked for word in text.split()}
+    seen = {word for text in scrambler._searcher.engine.asked for word in text.split()}
     assert seen <= {*WORDS[direction], *SLOTS, "X1", "X2", "X3", "X4"}

@@ -1,5 +1,6 @@
 """From a sentence's hypotheses to its translation: check each, and prefer the least faulty."""
 
+import math
 from typing import NamedTuple
 
 from hanyeong.config import Direction
@@ -15,6 +16,7 @@ from hanyeong.translation.slots import HOLE, misplaced, restore
 
 _IN_PARTS = Notice("in-parts", "Too long for the model, so it was translated in parts.", True)
 _AT_LIMIT = Notice("length-limit", "The translation ran into its length limit.", True)
+_UNKNOWN = Notice("unknown-character", "The model's subwords lack a character of this text.", True)
 _BROKEN = Notice("broken-character", "The model wrote bytes that make no character (\ufffd).", True)
 
 
@@ -30,9 +32,11 @@ class Faults(NamedTuple):
 
 class Choice(NamedTuple):
     ranked: list[Alternative]
-    warnings: list[Notice]  # about the first
-    is_broken: bool
-    as_asked: bool  # it has every stand-in once, and no other speech level than was asked for
+    confidence: float  # in the first
+    is_broken: bool = False
+    as_asked: bool = (
+        True  # it has every stand-in once, and no other speech level than was asked for
+    )
 
     def is_better(self, other: "Choice") -> bool:
         return (self.is_broken, not self.as_asked) < (other.is_broken, not other.as_asked)
@@ -41,7 +45,6 @@ class Choice(NamedTuple):
 class _Candidate(NamedTuple):
     faults: Faults
     translation: Alternative
-    warnings: list[Notice]
 
 
 def choose(
@@ -50,9 +53,16 @@ def choose(
     tokenizer: Tokenizer,
     direction: Direction,
     options: DecodeOptions,
+    has_unknown: bool,
 ) -> Choice:
     """The likeliest hypothesis among those with the fewest faults, and its runners-up."""
     template, stand_ins, style = sentence.template, sentence.stand_ins, sentence.style
+    before, after = [_IN_PARTS] if sentence.is_cut else [], []  # the warnings that all share
+    if options.style != style:
+        lack = f"This model was not trained on enough {options.style} sentences"
+        after.append(Notice("style", f"{lack} to honour that style.", warning=True))
+    if has_unknown:
+        after.append(_UNKNOWN)
 
     def judge(hypothesis: Hypothesis) -> _Candidate:
         output = tokenizer.decode(hypothesis.tokens)
@@ -71,18 +81,15 @@ def choose(
             warnings.append(Notice("style", message, True, {"found": level, "expected": style}))
         stutter = stutters(template.text, output)
         faults = Faults(is_broken, slot_errors, level != style, len(warnings), stutter)
-        return _Candidate(faults, Alternative(text, hypothesis.score), warnings)
+        return _Candidate(faults, Alternative(text, hypothesis.score, (*before, *warnings, *after)))
 
     candidates = [judge(hypotheses[0])]
     if options.n_best > 1 or any(candidates[0].faults):  # most often the likeliest has no fault
         candidates += map(judge, hypotheses[1:])
         candidates.sort(key=lambda candidate: candidate.faults)  # equals keep their order
-    faults, _, warnings = candidates[0]
-    as_asked = not faults.slot_errors and all(warning.code != "style" for warning in warnings)
-    if sentence.is_cut:
-        warnings.insert(0, _IN_PARTS)
-    if options.style != style:
-        lack = f"This model was not trained on enough {options.style} sentences"
-        warnings.append(Notice("style", f"{lack} to honour that style.", warning=True))
+    faults, first = candidates[0]
+    as_asked = not faults.slot_errors and all(
+        "found" not in w.fields for w in first.warnings if w.code == "style"
+    )
     ranked = [each.translation for each in candidates[: options.n_best]]
-    return Choice(ranked, warnings, faults.broken_bytes, as_asked)
+    return Choice(ranked, math.exp(first.score), faults.broken_bytes, as_asked)

@@ -1,9 +1,11 @@
 """What a search finds, and what a translator returns."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from hanyeong.events import Notice
+
+Origin = Literal["model", "memory"]
 
 
 class Hypothesis(NamedTuple):
@@ -16,6 +18,15 @@ class Hypothesis(NamedTuple):
 class Alternative:
     text: str
     score: float
+    warnings: tuple[Notice, ...] = ()
+
+
+@dataclass(frozen=True)
+class TranslatedSentence:
+    source: str
+    text: str
+    confidence: float = 1.0
+    origin: Origin = "model"
 
 
 @dataclass(frozen=True)
@@ -25,3 +36,6 @@ class Translation:
     score: float  # log-probability / length ** length_penalty; 0 if there was nothing to translate
     alternatives: tuple[Alternative, ...] = ()  # the runners-up, best first
     warnings: tuple[Notice, ...] = ()
+    confidence: float = 1.0  # from 0 to 1: that of its least sure sentence
+    origin: Origin = "model"
+    sentences: tuple[TranslatedSentence, ...] = ()  # in order, without the marks around them

@@ -31,6 +31,7 @@ _FAULTS = {
 class Fill(NamedTuple):
     text: str
     kind: str  # literal or term
+    source: str = ""  # what a term translates
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,10 @@ class Template:
         given = iter((fill.text for fill in self.fills) if texts is None else texts)
         return _HOLES.sub(lambda _: next(given), self.text)
 
+    def source(self) -> str:
+        """The sentence as it was given."""
+        return self.filled(tuple(fill.source or fill.text for fill in self.fills))
+
     def stand_ins(self, has_slots: bool) -> tuple[str, ...]:
         if has_slots or not self.fills:
             return tuple(SLOTS[: len(self.fills)])
@@ -78,8 +83,11 @@ class Template:
         older, pieces, fills, place = iter(self.fills), [], list[Fill](), 0
         for start, end, fill in spans:
             pieces.append(self.text[place:start])
-            fills += [*islice(older, pieces[-1].count(HOLE)), fill]
-            list(islice(older, self.text.count(HOLE, start, end)))  # drop those inside the span
+            fills += islice(older, pieces[-1].count(HOLE))
+            inside = tuple(islice(older, self.text.count(HOLE, start, end)))
+            if fill.kind == "term":
+                fill = fill._replace(source=Template(self.text[start:end], inside).source())
+            fills.append(fill)
             place = end
         return type(self)(HOLE.join([*pieces, self.text[place:]]), (*fills, *older))
 

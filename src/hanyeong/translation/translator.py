@@ -8,27 +8,23 @@ from typing import Any, Self, Unpack, overload
 
 from hanyeong.config import Direction
 from hanyeong.errors import SettingsError
-from hanyeong.events import Listener, Notice, Progress, ignore
+from hanyeong.events import Listener, ignore
 from hanyeong.files import StrPath
 from hanyeong.store.folder import ModelFolder
 from hanyeong.store.opening import open_model
 from hanyeong.text.endings import LEVELS
 from hanyeong.text.literals import identifier_finder, without_literals
-from hanyeong.text.tokenizer import EOS, UNK
 from hanyeong.translation.checks import check_language
-from hanyeong.translation.choice import Choice, choose
+from hanyeong.translation.choice import Choice
 from hanyeong.translation.documents import TEXT_FORMATS, translate_document
-from hanyeong.translation.engines import Engine, load_engine, search_all
+from hanyeong.translation.engines import Engine, load_engine
 from hanyeong.translation.glossary import Glossary
 from hanyeong.translation.options import DecodeKeywords, DecodeOptions
-from hanyeong.translation.results import Alternative, Translation
+from hanyeong.translation.results import Alternative, TranslatedSentence, Translation
+from hanyeong.translation.searcher import Searcher
 from hanyeong.translation.sentences import Layout, Sentence, Splitter
 
-WIDER_BEAMS = (16, 64)
 ENOUGH_SLOTS, ENOUGH_TAGS = 200, 50  # training pairs, for a model to have learned what they mean
-MAX_GROWTH, SPARE_TOKENS = 3, 12  # an output is at most so many times its source, plus so many
-
-_UNKNOWN = Notice("unknown-character", "The model's subwords lack a character of this text.", True)
 
 
 class _Keywords(DecodeKeywords, total=False):
@@ -47,12 +43,10 @@ class Translator:
         self.direction: Direction = folder.direction
         self.engine: str = engine.name
         self.styles = tuple(level for level in LEVELS if seen.get(level, 0) >= ENOUGH_TAGS)
-        self._source, self._target = folder.tokenizers()
-        self._engine = engine
-        self._length_penalty = folder.run.length_penalty
+        self._searcher = Searcher(folder, engine)
         self._splitter = Splitter(
-            self._source,
-            identifier_finder(self._source),
+            self._searcher.source,
+            identifier_finder(self._searcher.source),
             language="ko" if self.direction == "ko-en" else "en",
             max_length=folder.settings.max_length,
             has_slots=seen.get("slots", 0) >= ENOUGH_SLOTS,
@@ -121,49 +115,9 @@ class Translator:
         splitter = replace(self._splitter, glossary=options.glossary, style=style)
         layouts = {text: splitter.split(text) for text in dict.fromkeys(texts)}
         sentences = [s for layout in layouts.values() for s in layout.sentences()]
-        chosen = self._search(sentences, options, "Translating", progress)
-        # Further down a wider beam there is usually a hypothesis with whole characters, and one
-        # that does as asked if the model knows slots or tags.
-        can_obey = splitter.has_slots or style
-        for beam in WIDER_BEAMS:
-            if 1 < options.beam < beam:
-                size = max(options.batch_size * options.beam // beam, 1)
-                wider = replace(options, beam=beam, batch_size=size)
-                failed = [
-                    s for s, c in chosen.items() if c.is_broken or (can_obey and not c.as_asked)
-                ]
-                found = self._search(failed, wider, f"Trying a beam of {beam}", progress)
-                chosen |= {s: choice for s, choice in found.items() if choice.is_better(chosen[s])}
+        chosen = self._searcher.search(sentences, options, progress)
         results = {text: self._join(text, layout, chosen) for text, layout in layouts.items()}
         return [results[text] for text in texts]
-
-    def _search(
-        self, sentences: list[Sentence], options: DecodeOptions, task: str, progress: Listener
-    ) -> dict[Sentence, Choice]:
-        if not sentences:
-            return {}
-        # Sentences that differ only in literals look the same to the model, and share a search.
-        sharing: dict[str, list[Sentence]] = {}
-        for sentence in dict.fromkeys(sentences):
-            sharing.setdefault(sentence.model_input, []).append(sentence)
-        groups, encoded = list(sharing.values()), self._source.encode_batch(list(sharing))
-        sources = [[*self._source.start, *ids, EOS] for ids in encoded]
-        longest = 2 * self._splitter.max_length
-        limits = [min(MAX_GROWTH * len(ids) + SPARE_TOKENS, longest) for ids in encoded]
-        penalty = self._length_penalty if options.length_penalty is None else options.length_penalty
-        chosen, done = {}, 0
-        progress(Progress(task, done, len(groups)))
-        for found in search_all(self._engine, sources, limits, options, penalty):
-            for index, hypotheses in found.items():
-                for sentence in groups[index]:
-                    chosen[sentence] = choose(
-                        sentence, hypotheses, self._target, self.direction, options
-                    )
-                    if UNK in encoded[index]:
-                        chosen[sentence].warnings.append(_UNKNOWN)
-            done += len(found)
-            progress(Progress(task, done, len(groups)))
-        return chosen
 
     def _join(self, text: str, layout: Layout, chosen: dict[Sentence, Choice]) -> Translation:
         """The nth best translation of a text is made of the nth best of each of its sentences."""
@@ -171,12 +125,19 @@ class Translator:
 
         def nth_best(rank: int) -> Alternative:
             score = fmean(choice.ranked[rank].score for choice in choices) if choices else 0.0
-            return Alternative(layout.join(lambda s: chosen[s].ranked[rank].text), score)
+            text = layout.join(lambda s: chosen[s].ranked[rank].text)
+            warnings = (warning for choice in choices for warning in choice.ranked[rank].warnings)
+            return Alternative(text, score, tuple(dict.fromkeys(warnings)))
 
         best, *others = map(nth_best, range(min((len(c.ranked) for c in choices), default=1)))
-        warnings = [warning for choice in choices for warning in choice.warnings]
+        warnings = best.warnings
         if not choices and best.text == text:
-            warnings = check_language(without_literals(text), self._splitter.language)
+            warnings = tuple(check_language(without_literals(text), self._splitter.language))
+        sentences = tuple(
+            TranslatedSentence(sentence.template.source(), choice.ranked[0].text, choice.confidence)
+            for sentence, choice in zip(layout.sentences(), choices, strict=True)
+        )
+        confidence = min((sentence.confidence for sentence in sentences), default=1.0)
         return Translation(
-            text, best.text, best.score, tuple(others), tuple(dict.fromkeys(warnings))
+            text, best.text, best.score, tuple(others), warnings, confidence, "model", sentences
         )
