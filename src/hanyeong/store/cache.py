@@ -11,7 +11,7 @@ from pathlib import Path
 from hanyeong.events import Listener, Progress
 from hanyeong.files import replacing, user_cache
 from hanyeong.store.ctranslate2 import convert
-from hanyeong.store.folder import CACHE, READY, WEIGHTS, ModelFolder
+from hanyeong.store.folder import CACHE, WEIGHTS, ModelFolder
 
 _TASK = "Converting the model for CTranslate2"
 
@@ -23,7 +23,7 @@ def engine_files(folder: ModelFolder, quantization: str, progress: Listener) -> 
     # A read-only folder's files go to the user's cache, where its next version replaces them.
     owner = hashlib.sha256(os.fsencode(folder.path.resolve())).hexdigest()[:16]
     places = [own, user_cache() / "engines" / owner / own.name]
-    if folder.path.parent == READY:  # nothing is written into the installed package
+    if folder.is_ready:  # nothing is written into the installed package
         places.remove(own)
     for place in places:
         with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(place) as archive:

@@ -109,6 +109,17 @@ class ModelFolder:
         return weights
 
     @property
+    def is_ready(self) -> bool:
+        """Whether it is one of the models that come with the package."""
+        return self.path.parent == READY
+
+    @property
+    def licence(self) -> str | None:
+        """That of a ready model, which its descendants keep."""
+        inherited = self.run.base.licence if self.run.base else None
+        return "CC BY-SA 4.0" if self.is_ready else inherited
+
+    @property
     def languages(self) -> tuple[Language, Language]:
         """The source's, then the target's."""
         return ("ko", "en") if self.direction == "ko-en" else ("en", "ko")

@@ -16,6 +16,7 @@ class Base:
     name: str
     sha256: str  # of its weights
     ancestor: str | None = None  # the imported model that it is, or descends from
+    licence: str | None = None  # of the ready model that it is, or descends from
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,11 @@ class Request:
             raise SettingsError("Fine-tuning keeps the model's encoder. Give --from or --encoder.")
         if self.path.resolve() == base.path.resolve():
             raise SettingsError(f"Fine-tuning leaves {base.path} as it is. Give -o another folder.")
+        if base.is_ready and self.path.resolve() == Path(base.direction).resolve():
+            raise SettingsError(
+                f"A folder named {base.direction} would hide the ready model, and the run could "
+                "not resume. Give -o another name."
+            )
         if self.direction != base.direction:
             raise SettingsError(f"{base.path} translates {base.direction}, not {self.direction}.")
         for key, value in base.inherited().items():
@@ -65,7 +70,7 @@ class Request:
         run = self.base.run
         ancestor = run.base.ancestor if run.base else None
         ancestor = Path(run.imported.name).name if run.imported else ancestor
-        return Base(self.base.path.resolve().name, digest, ancestor)
+        return Base(self.base.path.resolve().name, digest, ancestor, self.base.licence)
 
     @property
     def encoder_name(self) -> str | None:

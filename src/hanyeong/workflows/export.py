@@ -81,6 +81,8 @@ def _readme(folder: ModelFolder, format: str, written: "Export") -> str:
     base = folder.run.imported or folder.run.base
     name = Path(base.name).name if base else folder.run.encoder
     origin = f" It comes from `{name}`, whose licence applies." if name else ""
+    if folder.licence:
+        origin += f" Share it under {folder.licence}, with the credits of `{folder.direction}`."
     # A library's next major version may not run the example.
     packages = " ".join(
         f'"{name}<{int(version(name).partition(".")[0]) + 1}"' for name in written.packages
