@@ -38,23 +38,23 @@ TESTS = {"everyday": "everyday/test.tsv", "school": "school/test.tsv", "flores":
 
 # About the largest shapes that two hours of one core can train. As int8 they are within 12 MB.
 SHAPES = {
-    "ko-en": {"encoder_layers": 5, "decoder_layers": 2, "source_vocab_size": 20_000},
-    "en-ko": {"encoder_layers": 4, "decoder_layers": 3, "source_vocab_size": 16_000},
+    "ko-en": {"encoder_layers": 4, "decoder_layers": 2, "source_vocab_size": 20_000},
+    "en-ko": {"encoder_layers": 3, "decoder_layers": 3, "source_vocab_size": 16_000},
 }
 SETTINGS = {
     "width": 192,
     "heads": 3,
     "shared_vocab": False,
-    "vocab_size": 8000,
+    "vocab_size": 7000,
     "max_length": 128,
     "batch_size": 3000,
-    "validations": 4,
+    "validations": 3,
     "valid_pairs": 760,
 }
 # The share of the time, GENERAL's share of the steps, and settings.
 STAGES = {
-    "broad": (0.4, 0.45, {"learning_rate": 0.007, "dropout": 0.0}),
-    "everyday": (0.6, 0.33, {"learning_rate": 0.005, "dropout": 0.1}),
+    "broad": (0.4, 0.4, {"learning_rate": 0.007, "dropout": 0.0}),
+    "everyday": (0.6, 0.25, {"learning_rate": 0.005, "dropout": 0.1}),
 }
 SHOWN = 10  # translations on a card
 
