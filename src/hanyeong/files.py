@@ -18,7 +18,7 @@ StrPath = str | os.PathLike[str]
 TEMPORARY = re.compile(r"\..*\.[0-9a-f]{8}\.\d+\.partial(\.lock)?")
 
 
-def check_output(output: StrPath | None, inputs: Iterable[object]) -> None:
+def check_output(output: StrPath | None, inputs: Iterable[object], flag: str = "-o") -> None:
     """Refuse to replace an input, whatever name or link leads to it.
 
     An input is a path or an open file. A folder stands for every file in it. Anything else, such
@@ -36,7 +36,7 @@ def check_output(output: StrPath | None, inputs: Iterable[object]) -> None:
                 name = f"{part}the input {each}"
             else:
                 continue
-            raise SettingsError(f"-o would replace {name}. Write to another file.")
+            raise SettingsError(f"{flag} would replace {name}. Write to another file.")
 
 
 def _holds(path: Path, target: os.stat_result, seen: set[Path]) -> bool:
@@ -128,14 +128,16 @@ def remove(path: Path) -> None:
 
 
 @contextmanager
-def user_output(path: Path) -> Iterator[BinaryIO]:
-    """`replacing`, for a file that the user named."""
+def user_output(path: Path, flag: str = "-o") -> Iterator[BinaryIO]:
+    """`replacing`, for a file that the user named with `flag`."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as file:
             yield file
     except OSError as error:
-        raise CorpusError(f"Cannot write {path}: {error.strerror}. Choose another -o.") from error
+        raise CorpusError(
+            f"Cannot write {path}: {error.strerror}. Choose another {flag}."
+        ) from error
 
 
 def write_file(path: Path, content: str | bytes) -> None:
