@@ -133,3 +133,25 @@ def test_an_output_that_cannot_be_written_is_named(trained, corpus, tmp_path):
     for output in (tmp_path, corpus / "below.txt"):
         with pytest.raises(hanyeong.CorpusError, match="Cannot write"):
             hanyeong.evaluate(trained, corpus, output=output)
+
+
+@pytest.mark.parametrize("name", ["pairs.tsv", "theirs.txt", "out.txt"])
+def test_the_sources_replace_neither_an_input_nor_the_output(trained, corpus, tmp_path, name):
+    theirs, output = tmp_path / "theirs.txt", tmp_path / "out.txt"
+    theirs.write_text("Rain.\n" * len(PAIRS))
+    before = snapshot(tmp_path)
+    with pytest.raises(SettingsError, match="--sources"):
+        hanyeong.evaluate(trained, corpus, against=theirs, output=output, sources=tmp_path / name)
+    assert snapshot(tmp_path) == before
+
+
+def test_the_sources_go_out_and_their_translations_come_back(trained, tmp_path):
+    corpus, sources, ours = (tmp_path / name for name in ("a.csv", "sources.txt", "ours.txt"))
+    rows = ["en,ko", 'It is raining.,"비가\n와요."', "No Korean,", "", *["Hi,내일  만나자."] * 2]
+    corpus.write_text("\n".join(rows), encoding="utf-8")
+    invoke(trained, corpus, "--sources", sources, "-o", ours)
+    assert sources.read_bytes().decode() == "비가 와요.\n내일 만나자.\n내일 만나자.\n"
+    for first, second in ((trained, ours), (ours, trained), (ours, ours)):
+        assert "A tie: not significant (p = 1.000)" in invoke(first, corpus, "--against", second)
+    with pytest.raises(SettingsError, match=r"is en-ko.*same direction"):
+        hanyeong.evaluate(trained, corpus, against=sources)

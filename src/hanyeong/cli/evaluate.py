@@ -9,7 +9,7 @@ from typing import Annotated
 from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
-from typer import Option
+from typer import Argument, Option
 
 import hanyeong
 from hanyeong.cli import options
@@ -21,13 +21,18 @@ SIGNIFICANT = 0.05
 
 
 def evaluate(
-    model: options.Model,
+    model: Annotated[
+        str, Argument(metavar="MODEL", help="A model, or a text file of translations, one a line.")
+    ],
     corpus: options.Corpora,
     against: Annotated[
-        str | None, Option(metavar="MODEL", help="A second model: is the difference significant?")
+        str | None, Option(metavar="MODEL", help="A second model or file: is the gap significant?")
     ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="For the translations.")
+    ] = None,
+    sources: Annotated[
+        Path | None, Option(metavar="FILE", help="For the source lines, to send to a service.")
     ] = None,
     as_json: options.Json = False,
     glossary: options.Glossary = None,
@@ -43,13 +48,14 @@ def evaluate(
     encoding: options.Encoding = None,
     no_clean: options.NoClean = False,  # every reader of corpora takes it; here it is always on
 ) -> None:
-    """Score a model with BLEU and chrF. The test pairs are never cleaned."""
+    """Score a model or a file of translations with BLEU and chrF. No pair is cleaned away."""
     with Display() as display:
         scores = hanyeong.evaluate(
             model,
             corpus,
             against=against,
             output=output,
+            sources=sources,
             beam=beam,
             length_penalty=length_penalty,
             batch_size=batch_size,

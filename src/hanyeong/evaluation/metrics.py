@@ -25,7 +25,7 @@ class LengthScores:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Another model on the same pairs."""
+    """Another model, or file of translations, on the same pairs."""
 
     model: str
     scores: "Scores"

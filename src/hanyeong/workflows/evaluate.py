@@ -12,6 +12,7 @@ from hanyeong.corpus.sources import locate
 from hanyeong.errors import SettingsError
 from hanyeong.evaluation.assessment import Assessment
 from hanyeong.evaluation.metrics import Comparison, Scores
+from hanyeong.evaluation.outside import TranslationFile, is_file, oriented
 from hanyeong.evaluation.overlap import count_seen
 from hanyeong.events import Listener, Notice, ignore
 from hanyeong.files import StrPath, check_output, user_output
@@ -31,6 +32,7 @@ def evaluate(
     *,
     against: StrPath | None = None,
     output: StrPath | None = None,
+    sources: StrPath | None = None,
     engine: str = "auto",
     device: str = "auto",
     ko: Column | None = None,
@@ -42,45 +44,79 @@ def evaluate(
 ) -> Scores:
     """BLEU and chrF of `model` on every pair of `corpus`, which is not cleaned.
 
-    `against` is a second model, which gets the same pairs and options. `output` is a file for
-    `model`'s translations, a line for each pair. The options are those of `Translator.translate`.
+    `against` is a second model, which gets the same pairs and options. Either may instead be a text
+    file of translations, a line for each pair. `output` is a file for `model`'s translations, and
+    `sources` one for the lines that were translated. The options are `Translator.translate`'s.
     """
     decoding = DecodeOptions(n_best=1, **options)
-    folder = open_model(model, progress=progress)
-    rival = None if against is None else open_model(against, progress=progress)
-    if rival and rival.direction != folder.direction:
-        raise SettingsError(
-            f"{model} translates {folder.direction} and {against} {rival.direction}. "
-            "Give --against a model of the same direction."
-        )
-    glossary = decoding.glossary
-    terms = [] if glossary is None or isinstance(glossary, Mapping | Glossary) else locate(glossary)
-    check_output(output, [*locate(corpus), *terms, folder.path, (rival or folder).path])
+    names = [model] if against is None else [model, against]
+    opened = [Path(n) if is_file(n) else open_model(n, progress=progress) for n in names]
+    _check_request(opened, corpus, decoding, output, sources)
     test_set = read_corpus(
         corpus, ko=ko, en=en, where=where, encoding=encoding, clean=False, progress=progress
     )
     pairs = list(test_set)
-    sources, references = zip(*map(folder.oriented, pairs), strict=True)
+    systems = [
+        TranslationFile.read(each, pairs, encoding, progress) if isinstance(each, Path) else each
+        for each in opened
+    ]
+    direction = systems[0].direction
+    if systems[-1].direction != direction:
+        raise SettingsError(
+            f"{model} is {direction}, and {against} is {systems[-1].direction}. "
+            "Give --against a model or translations of the same direction."
+        )
+    texts, references = oriented(pairs, direction)
 
-    def assess(folder: ModelFolder, name: StrPath) -> Assessment:
-        translator = Translator(folder, load_engine(folder, engine, device, progress))
-        if seen := count_seen(folder.path, pairs):
+    def assess(system: ModelFolder | TranslationFile, name: StrPath) -> Assessment:
+        if isinstance(system, TranslationFile):
+            return Assessment(system.translations, references, direction[3:])
+        translator = Translator(system, load_engine(system, engine, device, progress))
+        if seen := count_seen(system.path, pairs):
             found = f"{seen:,} of the {len(pairs):,} pairs have a sentence that {name}"
             progress(Notice("overlap", f"{found} was trained on, so it scores too high.", True))
         prepared = translator.prepare(decoding, progress, encoding)
-        translations = translator.translate_texts(list(sources), prepared, progress)
-        return Assessment(translations, references, folder.languages[1], overlap=seen)
+        translations = translator.translate_texts(texts, prepared, progress)
+        return Assessment(translations, references, direction[3:], overlap=seen)
 
+    if sources is not None:
+        with user_output(Path(sources), "--sources") as listing:
+            listing.writelines(f"{text}\n".encode() for text in texts)
+        progress(Notice("written", f"Wrote {len(texts):,} source lines to {sources}."))
     # The file is opened first, so that a bad place wastes no work.
     with nullcontext() if output is None else user_output(Path(output)) as file:
-        ours = assess(folder, model)
+        ours = assess(systems[0], model)
         if file:
             file.writelines(f"{translation.text}\n".encode() for translation in ours.translations)
     if len(pairs) < FEW_PAIRS:
         message = f"With under {FEW_PAIRS} pairs, trust neither intervals nor p-values."
         progress(Notice("few-pairs", message, warning=True))
-    if against is None or rival is None:
+    if against is None:
         return ours.scores
-    theirs = assess(rival, against)
+    theirs = assess(systems[1], against)
     comparison = Comparison(os.fspath(against), theirs.scores, ours.p_values(theirs))
     return replace(ours.scores, against=comparison)
+
+
+def _check_request(
+    systems: list[ModelFolder | Path],
+    corpus: Sources,
+    decoding: DecodeOptions,
+    output: StrPath | None,
+    sources: StrPath | None,
+) -> None:
+    """Refuse options that would do nothing, and outputs that would replace an input."""
+    if output is not None and isinstance(systems[0], Path):
+        raise SettingsError(f"-o keeps the first model's translations, and {systems[0]} is a file.")
+    if all(isinstance(each, Path) for each in systems):
+        for name, default in vars(DecodeOptions()).items():
+            if getattr(decoding, name) != default:
+                flag = f"--{name.replace('_', '-')}"
+                raise SettingsError(f"{flag} needs a model. A file is scored as it is.")
+    if output and sources and Path(output).resolve() == Path(sources).resolve():
+        raise SettingsError(f"-o and --sources both name {output}. Name two files.")
+    glossary = decoding.glossary
+    terms = [] if glossary is None or isinstance(glossary, Mapping | Glossary) else locate(glossary)
+    inputs = [*locate(corpus), *terms, *(s if isinstance(s, Path) else s.path for s in systems)]
+    check_output(output, inputs)
+    check_output(sources, inputs, "--sources")
