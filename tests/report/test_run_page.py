@@ -1,6 +1,7 @@
 import errno
 import json
 import shutil
+import signal
 
 import pytest
 from helpers import PAIRS, TINY, messages, write_tsv
@@ -31,6 +32,32 @@ def test_the_report_is_written_at_the_start_at_each_validation_and_at_the_end(co
     assert "Finished: 4 steps" in report.read_text(encoding="utf-8")
 
 
+def test_the_report_says_that_a_run_was_stopped_until_it_is_resumed(corpus, tmp_path):
+    def interrupt(event):
+        if isinstance(event, hanyeong.Validation):
+            signal.raise_signal(signal.SIGINT)
+
+    report = tmp_path / "m/report.html"
+    with pytest.raises(KeyboardInterrupt):
+        hanyeong.train(corpus, report.parent, steps=4, settings=TINY, progress=interrupt)
+    assert "Stopped and saved at step 2." in report.read_text(encoding="utf-8")
+    hanyeong.train(corpus, report.parent, steps=4, settings=TINY)
+    assert "Stopped" not in report.read_text(encoding="utf-8")
+
+
+def test_the_report_says_why_a_run_ended_early(corpus, tmp_path, monkeypatch):
+    losses = iter([1.0, 2.0, 1.0, float("nan")])
+    monkeypatch.setattr(
+        "hanyeong.training.validation.Validator.validate", lambda _: (next(losses), 0.0, ())
+    )
+    settings = TINY | {"validations": 4, "patience": 1}
+    hanyeong.train(corpus, tmp_path / "a", steps=4, settings=settings)
+    assert "Stopping early" in (tmp_path / "a/report.html").read_text(encoding="utf-8")
+    with pytest.raises(hanyeong.TrainingError):
+        hanyeong.train(corpus, tmp_path / "b", steps=4, settings=settings)
+    assert "so training stopped" in (tmp_path / "b/report.html").read_text(encoding="utf-8")
+
+
 def test_a_report_that_cannot_be_written_warns_once_and_changes_nothing(
     corpus, tmp_path, monkeypatch
 ):
@@ -59,7 +86,9 @@ def test_the_test_scores_are_evaluates_and_the_config_keeps_only_their_gist(trai
     scores = hanyeong.evaluate(trained, trained / "data/test.tsv")
     assert stored["chrf"] == scores.chrf
     low, high = scores.intervals["chrf"]
-    assert f"{low:.1f} to {high:.1f}" in (trained / "report.html").read_text(encoding="utf-8")
+    report = (trained / "report.html").read_text(encoding="utf-8")
+    assert f"{low:.1f} to {high:.1f}" in report
+    assert "only 16 test pairs" in report
 
 
 def test_a_fine_tuned_report_has_the_scores_before(trained, corpus, tmp_path):
@@ -116,7 +145,11 @@ def test_the_page_shows_the_run_and_users_text_stays_text(page, tmp_path):
     assert page.locator("script, img").count() == 0
     assert NAME in page.inner_text("#files")
     assert f"A tag {SCRIPT}" in page.inner_text("#best") + page.inner_text("#worst")
-    assert page.inner_text("#dropped").split()[3:] == ["duplicate", "1", "over", "max_length", "1"]
+    assert page.inner_text("#dropped").split()[3:] == ["duplicate", "1"]
+    count = page.locator(".tile", has_text="Training pairs").locator("b").inner_text()
+    assert f"{count} pairs for training" in page.inner_text("body")
+    assert f"{count} pairs for training" in (folder / "README.md").read_text(encoding="utf-8")
+    assert "1 went over max_length" in page.inner_text("body")
     assert page.locator("svg[aria-label=chrF] circle").count() == TINY["validations"]
     assert page.locator("svg").count() == 6
     assert "feed_forward" in page.inner_text("#settings")

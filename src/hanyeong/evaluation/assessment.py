@@ -17,6 +17,7 @@ from hanyeong.translation.results import Translation
 
 LENGTHS = (1, 6, 11, 21, 41)  # the least number of source words in each group
 DRAWS, SEED = 1000, 12345
+FEW_PAIRS = 50  # below this many pairs, bootstrap intervals are unreliable
 
 
 class Scored(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 
 from hanyeong.budget import format_duration
-from hanyeong.evaluation.assessment import Assessment
+from hanyeong.evaluation.assessment import FEW_PAIRS, Assessment
 from hanyeong.evaluation.metrics import TITLES
 from hanyeong.events import Sample
 from hanyeong.report import charts
@@ -29,7 +29,7 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.filters |= {"number": format, "duration": format_duration}
 _TEMPLATES.globals |= {"LANGUAGE_NAMES": LANGUAGE_NAMES, "TITLES": TITLES, "frame": charts}
-_TEMPLATES.globals["FEWEST_TO_SCORE"] = FEWEST_TO_SCORE
+_TEMPLATES.globals |= {"FEWEST_TO_SCORE": FEWEST_TO_SCORE, "FEW_PAIRS": FEW_PAIRS}
 
 
 def model_card(folder: ModelFolder) -> bytes:
@@ -45,6 +45,7 @@ def run_page(
     log: Sequence[Mapping[str, Any]],  # lines of metrics.jsonl
     samples: Sequence[Sample] = (),
     test: Assessment | None = None,
+    stopped: str = "",  # why training ended before its budget did
 ) -> bytes:
     """report.html: a run's data, curves, settings and scores on one page."""
 
@@ -72,6 +73,7 @@ def run_page(
         },
         used_pairs=sum(lengths[folder.languages[0]]),
         samples=samples,
+        stopped=stopped,
         scores=test.scores if test and test.scores.pairs >= FEWEST_TO_SCORE else None,
         extremes=test and test.extremes(EXAMPLES),
     )

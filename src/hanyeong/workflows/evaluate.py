@@ -10,7 +10,7 @@ from typing import Unpack
 from hanyeong.corpus import Column, Sources, Where, read_corpus
 from hanyeong.corpus.sources import locate
 from hanyeong.errors import SettingsError
-from hanyeong.evaluation.assessment import Assessment
+from hanyeong.evaluation.assessment import FEW_PAIRS, Assessment
 from hanyeong.evaluation.metrics import Comparison, Scores
 from hanyeong.evaluation.outside import TranslationFile, is_file, oriented
 from hanyeong.evaluation.overlap import count_seen
@@ -22,8 +22,6 @@ from hanyeong.translation.engines import load_engine
 from hanyeong.translation.glossary import Glossary
 from hanyeong.translation.options import DecodeKeywords, DecodeOptions
 from hanyeong.translation.translator import Translator
-
-FEW_PAIRS = 50  # below this many pairs, bootstrap intervals are unreliable
 
 
 def evaluate(

@@ -11,6 +11,7 @@ import numpy as np
 from hanyeong.budget import Budget, Stopwatch, format_duration
 from hanyeong.config import Direction, requested_settings
 from hanyeong.corpus import Column, Source, Sources, Split, Where, split_corpus
+from hanyeong.errors import TrainingError
 from hanyeong.evaluation.assessment import Assessment
 from hanyeong.evaluation.metrics import Scores
 from hanyeong.events import Event, Listener, Notice, Sample, Validation, ignore
@@ -149,7 +150,12 @@ def _run(request: Request, device_name: str) -> TrainResult:
             _begin(trainer, request.base)
             trainer.progress = report
             report.write()
-        trainer.train()
+        try:
+            trainer.train()
+        except TrainingError as error:
+            if cluster.leads:
+                report.stop(str(error))
+            raise
         return cluster.from_leader(lambda: _finish(trainer, report))
 
 
@@ -233,18 +239,25 @@ def _stored(test: Assessment | None) -> StoredScores | None:
 
 
 class _Report:
-    """A listener that passes events on, and rewrites report.html at each validation."""
+    """A listener that passes events on, and rewrites report.html at each validation or stop."""
 
     def __init__(self, trainer: "Trainer") -> None:
         self._trainer, self._progress = trainer, trainer.progress
         self._guard = DiskGuard(trainer.progress)
         self._samples: tuple[Sample, ...] = ()
+        self._stopped = ""
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, Validation):
             self._samples = event.samples
             self.write()
+        elif isinstance(event, Notice) and event.code in ("stopped", "early-stop"):
+            self.stop(event.message)
         self._progress(event)
+
+    def stop(self, reason: str) -> None:
+        self._stopped = reason
+        self.write()
 
     def write(self, test: Assessment | None = None) -> None:
         from hanyeong.report.pages import run_page
@@ -263,5 +276,6 @@ class _Report:
                 log=read_curve(folder.path),
                 samples=self._samples,
                 test=test,
+                stopped=self._stopped,
             )
             write_file(folder.path / REPORT, page)
