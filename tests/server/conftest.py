@@ -39,6 +39,9 @@ class Echo:
     def __init__(self, direction, styles=()):
         self.direction, self.styles, self.calls = direction, styles, []
 
+    def prepare(self, options, *_):
+        return options
+
     def translate(self, texts, *, n_best, style, **options):
         self.calls.append({"texts": texts, "n_best": n_best, "style": style, **options})
         if any("fail" in text for text in texts):

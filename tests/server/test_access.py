@@ -12,11 +12,12 @@ def statuses(server, header, values, **fields):
 
 def test_a_key_guards_every_route_that_takes_text(start, echoes):
     server = start(echoes, key="secret")
-    for path in ("/translate", "/detect", "/explain"):
+    for path in ("/translate", "/detect", "/explain", "/translate_file"):
         for key in (None, "secre", "비밀", 7, ["secret"]):
+            code = "key-missing" if key is None else "key-wrong"
             refused = server.post(path, json={"api_key": key})
-            assert (refused.status_code, list(refused.json())) == (403, ["error"])
-    assert server.translate("네", api_key="secret").ok
+            assert (refused.status_code, refused.json()["code"]) == (403, code)
+    assert all(server.translate("네", api_key=key).ok for key in ("secret", " secret \n"))
     assert all(server.get(path).ok for path in ("/", "/health", "/languages"))
     assert "secret" not in server.get("/info").text
 
@@ -27,7 +28,7 @@ def test_without_a_key_only_loopback_names_are_answered(start, echoes):
     assert statuses(server, "Host", own) == [200] * 5
     others = ["app.example", "localhost.app.example", "127.0.0.1.app.example:80"]
     assert statuses(server, "Host", others) == [403] * 3
-    assert list(server.get("/info", headers={"Host": "app.example"}).json()) == ["error"]
+    assert server.get("/info", headers={"Host": "app.example"}).json()["code"] == "host"
 
 
 def test_without_a_key_other_sites_cannot_post(start, echoes):

@@ -3,10 +3,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pytest
-from fastapi import HTTPException
 
 from hanyeong.server import limits
 from hanyeong.server.batching import Batcher
+from hanyeong.server.refusals import Refusal
 
 
 class Upper:
@@ -79,7 +79,7 @@ def test_a_cancelled_request_is_passed_over():
 def test_a_full_queue_refuses(depth, length):
     *taken, refused = answers([(Upper(), ["a" * length])] * 3, depth=depth)
     assert taken == [["A" * length]] * 2
-    assert isinstance(refused, HTTPException) and refused.status_code == 429
+    assert isinstance(refused, Refusal) and refused.code == "busy"
 
 
 def test_an_overloaded_server_refuses_at_once_and_stays_healthy(start, echoes, monkeypatch):
@@ -102,7 +102,7 @@ def test_an_overloaded_server_refuses_at_once_and_stays_healthy(start, echoes, m
         health = server.get("/health")
         release.set()
     assert (refused.result().status_code, refused.result().headers["Retry-After"]) == (429, "1")
-    assert list(refused.result().json()) == ["error"]
+    assert refused.result().json()["code"] == "busy"
     assert health.json() == {"status": "ok"} and first.result().ok
     del rest[refused]
     assert all(f.result().json()["translatedText"] == f"any: {text}" for f, text in rest.items())

@@ -66,7 +66,7 @@ def test_a_failure_is_logged_without_the_text(start, echoes, root_logger, capsys
     run._log_without_text()
     server, text = start(echoes), "fail " + "비밀"[::-1]
     failed = server.translate(text)
-    assert (failed.status_code, list(failed.json())) == (500, ["error"])
+    assert (failed.status_code, failed.json()["code"]) == (500, "failed")
     assert server.translate("네").ok
     log = capsys.readouterr().err
     assert "RuntimeError" in log and "in translate" in log

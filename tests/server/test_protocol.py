@@ -16,7 +16,7 @@ JSON = {"Content-Type": "application/json"}
 
 
 def refusal(response, status=400):
-    assert (response.status_code, list(response.json())) == (status, ["error"])
+    assert (response.status_code, list(response.json())) == (status, ["error", "code", "fields"])
     return response.json()["error"]
 
 
@@ -65,6 +65,48 @@ def test_a_reply_is_what_the_translator_gives(server, models):
     assert reply["alternatives"] == [other.text for other in expected.alternatives] != []
 
 
+def test_sentences_come_as_the_translator_cut_them(server, models):
+    text = "- 비가 와요. 내일 만나자.\n12"
+    found = server.translate(text, sentences=True).json()["sentences"]
+    assert [(each["source"], each["translation"], each["origin"]) for each in found] == [
+        ("비가 와요.", "It is raining.", "model"),
+        ("내일 만나자.", "See you tomorrow.", "model"),
+    ]
+    expected = [each.confidence for each in models["ko-en"].translator.translate(text).sentences]
+    assert [each["confidence"] for each in found] == pytest.approx(expected, abs=0.01)
+
+
+@pytest.mark.parametrize("kind", ["data", "params", "files"])
+def test_a_repeated_q_is_a_list(server, kind):
+    fields = [("q", "비가 와요."), ("q", ""), ("q", "내일 만나자."), *list(FIELDS.items())[1:]]
+    sent = [(name, (None, value)) for name, value in fields] if kind == "files" else fields
+    reply = server.post("/translate", **{kind: sent}).json()
+    assert reply == {"translatedText": ["It is raining.", "", "See you tomorrow."]}
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "translated_into"),
+    [
+        ("I had 김치 for lunch", "en", ["ko"]),
+        ("The word 사랑해요 means that I love you.", "en", ["ko"]),
+        ("Kubernetes Deployment를 삭제합니다.", "ko", ["en"]),
+        ("https://example.com/a/long/path 참고", "ko", ["en"]),
+        ("<div class='message'>네</div>", "ko", ["en"]),
+        ("This is the first line of the text, and it is long.\n감사", "en", ["en", "ko"]),
+        ("12", "en", ["en", "ko"]),
+        ("これは日本語です。", "en", ["en", "ko"]),  # so that it is not said to be English already
+    ],
+)
+def test_detect_and_translate_agree(start, echoes, text, language, translated_into):
+    server = start(echoes)
+    [detected] = server.post("/detect", json={"q": text}).json()
+    assert detected["language"] == language
+    for target in ("en", "ko"):
+        reply = server.translate(text, source="auto", target=target).json()
+        assert reply["detectedLanguage"] == detected
+        assert (reply["translatedText"] != text) == (target in translated_into)
+
+
 def test_a_warning_carries_what_it_names(server):
     [warning] = server.translate("비가 와요 750.").json()["warnings"]
     assert (warning["code"], warning["fields"]["numbers"]) == ("number", "750")
@@ -86,13 +128,15 @@ def test_html_keeps_its_tags(server):
 
 
 def test_with_a_list_each_field_is_a_list(start, echoes):
-    reply = start(echoes).translate(["네 warn", "Yes", "12"], source="auto", alternatives=1).json()
-    assert reply["translatedText"] == ["any: 네 warn", "Yes", "any: 12"]
-    assert reply["alternatives"] == [["2: 네 warn"], [], ["2: 12"]]
+    reply = (
+        start(echoes).translate(["예를 warn", "Yes", "12"], source="auto", alternatives=1).json()
+    )
+    assert reply["translatedText"] == ["any: 예를 warn", "Yes", "any: 12"]
+    assert reply["alternatives"] == [["2: 예를 warn"], [], ["2: 12"]]
     assert reply["detectedLanguage"] == [
-        {"confidence": 20, "language": "ko"},
+        {"confidence": 33.3, "language": "ko"},
         {"confidence": 100, "language": "en"},
-        {"confidence": 0, "language": "ko"},
+        {"confidence": 0, "language": "en"},
     ]
     codes = [[warning["code"] for warning in warnings] for warnings in reply["warnings"]]
     assert codes == [["in-parts"], ["same-language"], []]
@@ -119,11 +163,11 @@ def test_a_glossary_is_never_a_file_on_the_server(server, corpus):
         ({"q": ["네", None]}, "Invalid q"),
         ({"q": "\ud800"}, "not a JSON object"),
         ({"q": "가" * (limits.CHARACTERS + 1)}, "over the limit of 10,000"),
-        ({"q": ["가" * limits.CHARACTERS, "가"]}, "over the limit of 10,000"),
+        ({"q": ["가" * limits.CHARACTERS] * 21}, "over the limit of 200,000"),
         ({"q": ["가"] * (limits.TEXTS + 1)}, "over the limit of 128"),
         ({"source": None}, "source is missing"),
-        ({"target": "fr"}, "Invalid target"),
-        ({"source": "en", "target": "ko"}, "No model for en-ko"),
+        ({"target": "fr"}, "fr is not supported"),
+        ({"source": "en", "target": "ko"}, "en-ko is not supported"),
         ({"format": "pdf"}, "Invalid format"),
         ({"alternatives": limits.ALTERNATIVES + 1}, "Invalid alternatives"),
         ({"alternatives": -1}, "Invalid alternatives"),
@@ -200,7 +244,7 @@ def test_explain_gives_pieces_and_attention(server):
     assert [sum(row) for row in first_head] == pytest.approx([1] * len(first_head), abs=0.01)
     two = server.post("/explain", json=FIELDS | {"q": "비가 와요. 내일 만나자."}).json()
     assert [warning["code"] for warning in two["warnings"]] == ["first-sentence"]
-    for length, message in ((limits.EXPLAINED_CHARACTERS + 1, "Invalid q"), (100, "tokens")):
+    for length, message in ((limits.EXPLAINED_CHARACTERS + 1, "limit"), (100, "tokens")):
         assert message in refusal(server.post("/explain", json=FIELDS | {"q": "뷁" * length}))
 
 
@@ -210,7 +254,10 @@ def test_the_manual_states_every_limit():
     rows = {
         "A request's body": ["BODY_BYTES"],
         "Time for the body to arrive": ["BODY_SECONDS"],
-        "`q`": ["CHARACTERS", "TEXTS"],
+        "`q`": ["CHARACTERS", "TEXTS", "TOTAL_CHARACTERS"],
+        "A file": ["UPLOAD_BYTES", "TOTAL_CHARACTERS"],
+        "Translated files that are kept": ["DOWNLOAD_MINUTES", "DOWNLOAD_BYTES"],
+        "Files that wait": ["WAITING_FILES"],
         "`alternatives`": ["ALTERNATIVES"],
         "`glossary`": ["GLOSSARY_TERMS", "TERM_CHARACTERS"],
         "`q` for `/explain`": ["EXPLAINED_CHARACTERS", "MOST_TOKENS"],

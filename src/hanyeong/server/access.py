@@ -2,7 +2,7 @@
 
 Loopback keeps other machines out, but not the sites open in this machine's browser. Such a site
 can post a form to the server, which shows in the Origin header. Or it can point its own name at
-127.0.0.1 (DNS rebinding), which shows in the Host header. With a key, neither check is needed.
+127.0.0.1 (DNS rebinding), which shows in the Host header. With a key, neither can do harm.
 """
 
 import ipaddress
@@ -10,12 +10,11 @@ import re
 import secrets
 from collections.abc import Iterable
 
-from fastapi import HTTPException
-from fastapi.responses import JSONResponse
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hanyeong.errors import SettingsError
+from hanyeong.server.refusals import Refusal
 
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[^/\s?#@*]+")
 _POLICY = "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -30,28 +29,34 @@ class Access:
     ) -> None:
         if key is not None and not key.strip():
             raise SettingsError("The API key is empty. Give a long random one, or none.")
-        self.key = key
+        self.key = key and key.strip()
         self.origins = [_origin(origin) for origin in origins]
         self.loopback = loopback
 
     def check_key(self, given: object) -> None:
         if self.key is None:
             return
+        given = given.strip() if isinstance(given, str) else given
+        # GNOME Dialect knows these two errors by their exact words.
+        if given in (None, ""):
+            raise Refusal("key-missing", "Please contact the server operator to obtain an API key")
         expected = self.key.encode(errors="surrogateescape")
         if not (isinstance(given, str) and secrets.compare_digest(given.encode(), expected)):
-            raise HTTPException(403, "The api_key is missing or wrong.")
+            raise Refusal("key-wrong", "Invalid API key")
 
-    def refusal(self, headers: Headers) -> str | None:
+    def refusal(self, headers: Headers) -> Refusal | None:
         """Why a request with these headers is refused, if it is."""
-        if self.key is not None:
-            return None
         host, origin = headers.get("host", "localhost").lower(), headers.get("origin")
-        named = host in map(_host, self.origins)
-        if self.loopback and not (named or is_loopback(re.sub(r":\d*$", "", host).strip("[]"))):
-            return "The server does not answer to this name. Use localhost, or --allow-origin."
+        is_own = is_loopback(re.sub(r":\d*$", "", host).strip("[]"))
+        if self.key is None and self.loopback and not (is_own or host in map(_host, self.origins)):
+            message = f"The server does not answer to {host}. Use localhost, or --allow-origin."
+            return Refusal("host", message, host=host)
         if origin is None or _host(origin) == host or {origin, "*"} & set(self.origins):
             return None
-        return "Pages from this origin may not call the server. Add it with --allow-origin."
+        if self.key is not None and "access-control-request-method" not in headers:
+            return None  # it is not a browser that asks on behalf of a page
+        message = f"Pages from {origin} may not call the server. Start it with --allow-origin"
+        return Refusal("origin", f"{message} {origin}", origin=origin)
 
 
 class SecurityMiddleware:
@@ -68,7 +73,7 @@ class SecurityMiddleware:
             await send(message)
 
         refusal = scope["type"] == "http" and self._access.refusal(Headers(scope=scope))
-        app = JSONResponse({"error": refusal}, 403) if refusal else self._app
+        app = refusal.response() if refusal else self._app
         await app(scope, receive, send_with_headers)
 
 

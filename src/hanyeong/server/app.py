@@ -5,7 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
@@ -13,12 +13,16 @@ from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
 from hanyeong.errors import CorpusError, SettingsError, missing_package
-from hanyeong.server import protocol
+from hanyeong.server import limits, protocol
 from hanyeong.server.access import Access, SecurityMiddleware
-from hanyeong.server.bodies import CONTENT_TYPES, Body, read_fields, validate
+from hanyeong.server.bodies import Body, read_fields, validate
+from hanyeong.server.files import SUFFIXES, Downloads
+from hanyeong.server.refusals import Cause, Refusal
 from hanyeong.server.service import Service, detect
+from hanyeong.text.scripts import LANGUAGE_NAMES
 
 _STATIC = Path(__file__).with_name("static")
+_CONTENT_TYPES = ("application/json", "application/x-www-form-urlencoded", "multipart/form-data")
 _ERRORS = {
     400: "A field is missing, empty, unsupported or over its limit",
     403: "The key, the origin or the host name is refused",
@@ -31,7 +35,7 @@ _ERRORS = {
 
 
 def create_app(service: Service, access: Access) -> FastAPI:
-    handled = (HTTPException, SettingsError, CorpusError, ModuleNotFoundError, Exception)
+    handled = (Refusal, HTTPException, SettingsError, CorpusError, ModuleNotFoundError, Exception)
     app = FastAPIOffline(
         title="hanyeong",
         summary="Korean-English translation, in LibreTranslate's protocol.",
@@ -42,9 +46,11 @@ def create_app(service: Service, access: Access) -> FastAPI:
         telemetry=dict.fromkeys(("logs", "tracing", "metrics"), False),  # they hold users' text
         exception_handlers=dict.fromkeys(handled, _error_reply),
     )
+    downloads, has_key = Downloads(), access.key is not None
 
     async def read(request: Request, body: type[Body]) -> Body:
-        fields = await read_fields(request)
+        most = limits.UPLOAD_BYTES if body is protocol.FileRequest else limits.BODY_BYTES
+        fields = await read_fields(request, most)
         access.check_key(fields.get("api_key"))
         return validate(body, fields)
 
@@ -53,9 +59,21 @@ def create_app(service: Service, access: Access) -> FastAPI:
         """Translate a text, or each of a list of texts."""
         return await service.translate(await read(request, protocol.TranslateRequest))
 
+    @app.post("/translate_file", **_takes(protocol.FileRequest, ("multipart/form-data",)))
+    async def translate_file(request: Request) -> protocol.FileReply:
+        """Translate a document, and tell where to fetch it."""
+        file = await service.translate_file(await read(request, protocol.FileRequest))
+        url = request.url_for("download_file", name=downloads.add(file))
+        warnings = list(map(protocol.WarningBody.model_validate, file.warnings))
+        return protocol.FileReply(translated_file_url=str(url), warnings=warnings or None)
+
+    @app.get("/download_file/{name}", include_in_schema=False)
+    async def download_file(name: str) -> Response:
+        return downloads.response(name)
+
     @app.post("/detect", name="detect", **_takes(protocol.DetectRequest))
     async def detect_language(request: Request) -> list[protocol.Detection]:
-        """Tell Korean from English, by the script."""
+        """Tell Korean from English, by the script and the grammar."""
         return [detect((await read(request, protocol.DetectRequest)).q)]
 
     @app.post("/explain", **_takes(protocol.ExplainRequest))
@@ -72,7 +90,29 @@ def create_app(service: Service, access: Access) -> FastAPI:
     async def info() -> protocol.Info:
         """The models, their speech levels, and the limits on a text."""
         models = [model.info for model in service.models.values()]
-        return protocol.Info(models=models, key_required=access.key is not None)
+        return protocol.Info(models=models, key_required=has_key, file_formats=list(SUFFIXES))
+
+    @app.get("/frontend/settings")
+    async def frontend_settings() -> protocol.FrontendSettings:
+        """What LibreTranslate's clients ask before they start."""
+        model = next(iter(service.models.values())).info
+        source, target = (
+            protocol.NamedLanguage(code=code, name=LANGUAGE_NAMES[code])
+            for code in (model.source, model.target)
+        )
+        return protocol.FrontendSettings(
+            api_keys=has_key,
+            key_required=has_key,
+            language={"source": source, "target": target},
+            supported_files_format=list(SUFFIXES),
+        )
+
+    @app.get("/spec", include_in_schema=False)
+    async def spec() -> dict[str, Any]:
+        """The schema under the protocol's name, by which GNOME Dialect knows a server."""
+        schema = app.openapi()
+        title = {"title": "LibreTranslate", "summary": "The protocol, as hanyeong serves it."}
+        return schema | {"info": schema["info"] | title}
 
     @app.get("/health")
     async def health() -> protocol.Health:
@@ -94,9 +134,9 @@ def create_app(service: Service, access: Access) -> FastAPI:
     return app
 
 
-def _takes(body: type[Body]) -> dict[str, Any]:
+def _takes(body: type[Body], kinds: tuple[str, ...] = _CONTENT_TYPES) -> dict[str, Any]:
     """A route's OpenAPI entry. FastAPI cannot infer it, since the route reads the body itself."""
-    content = {kind: {"schema": body.model_json_schema()} for kind in CONTENT_TYPES}
+    content = {kind: {"schema": body.model_json_schema()} for kind in kinds}
     return {
         "openapi_extra": {"requestBody": {"required": True, "content": content}},
         "response_model_exclude_none": True,
@@ -108,12 +148,16 @@ def _takes(body: type[Body]) -> dict[str, Any]:
 
 
 async def _error_reply(_: Request, error: Exception) -> JSONResponse:
-    if isinstance(error, HTTPException):
-        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
-    if isinstance(error, SettingsError | CorpusError):
-        return JSONResponse({"error": str(error)}, 400)
-    if isinstance(error, ModuleNotFoundError):
-        return JSONResponse({"error": missing_package(error)}, 501)
-    # uvicorn logs the failure after this, and then drops the connection.
-    message = "The server failed. Its log tells where."
-    return JSONResponse({"error": message}, 500, {"Connection": "close"})
+    match error:
+        case Refusal():
+            return error.response()
+        case HTTPException():  # from the router, or for a static file
+            cause: Cause = "wrong-method" if error.status_code == 405 else "not-found"
+            response = Refusal(cause, error.detail).response()
+            response.headers.update(error.headers or {})
+            return response
+        case SettingsError() | CorpusError():
+            return Refusal("bad-input", str(error)).response()
+        case ModuleNotFoundError():
+            return Refusal("missing-package", missing_package(error)).response()
+    return Refusal("failed", "The server failed. Its log tells where.").response()

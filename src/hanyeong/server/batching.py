@@ -11,9 +11,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from fastapi import HTTPException
-
 from hanyeong.server import limits
+from hanyeong.server.refusals import Refusal
 
 Result = TypeVar("Result")
 Task = Callable[[list[str]], list[Result]]  # a result for each text
@@ -41,8 +40,7 @@ class Batcher(Generic[Result]):
         with self._lock:
             characters = job.characters + sum(other.characters for other in self._waiting)
             if len(self._waiting) >= self._capacity or characters > limits.WAITING_CHARACTERS:
-                message = "The server is busy. Try again shortly."
-                raise HTTPException(429, message, {"Retry-After": "1"})
+                raise Refusal("busy", "The server is busy. Try again shortly.")
             self._waiting.append(job)
             if self._idle:
                 self._idle = False

@@ -1,17 +1,47 @@
 """The requests and replies, which make the OpenAPI schema: LibreTranslate's fields, and more."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    WithJsonSchema,
+)
 from pydantic.alias_generators import to_camel
 from pydantic_core import from_json
 
 from hanyeong.server import limits
-from hanyeong.text.scripts import Language
+from hanyeong.server.refusals import Cause, Refusal, check_limit
+from hanyeong.text.scripts import LANGUAGE_NAMES, Language
+from hanyeong.translation.results import Origin
 
 
-def _without_region(code: object) -> object:
-    return code.lower().replace("_", "-").partition("-")[0] if isinstance(code, str) else code
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    content: bytes
+
+
+def _uploaded(value: object) -> Upload:
+    if not isinstance(value, Upload):
+        raise ValueError("send one file, as multipart/form-data")
+    return value
+
+
+def _language(code: object) -> object:
+    """ko-KR is ko."""
+    if not isinstance(code, str):
+        return code
+    language = code.lower().replace("_", "-").partition("-")[0]
+    if language not in (*LANGUAGE_NAMES, "auto"):  # GNOME Dialect looks for "is not supported"
+        message = f"The language {code[:20]} is not supported. Choose ko or en."
+        raise Refusal("unsupported-language", message, language=code[:20])
+    return language
 
 
 def _from_form(value: object) -> object:
@@ -23,14 +53,18 @@ def _within_limits(q: str | list[str]) -> str | list[str]:
     if not q:
         raise ValueError("it is empty")
     texts = [q] if isinstance(q, str) else q
-    if len(texts) > limits.TEXTS:
-        raise ValueError(f"{len(texts):,} texts are over the limit of {limits.TEXTS}")
-    if (length := sum(map(len, texts))) > limits.CHARACTERS:
-        raise ValueError(f"{length:,} characters are over the limit of {limits.CHARACTERS:,}")
+    check_limit(len(texts), limits.TEXTS, "text", "The request")
+    check_limit(max(map(len, texts)), limits.CHARACTERS, "character", "A text")
+    check_limit(sum(map(len, texts)), limits.TOTAL_CHARACTERS, "character", "The request")
     return q
 
 
-Code = Annotated[Language, BeforeValidator(_without_region)]
+def _explainable(q: str) -> str:
+    check_limit(len(q), limits.EXPLAINED_CHARACTERS, "character", "The sentence")
+    return q
+
+
+Code = Annotated[Language, BeforeValidator(_language)]
 Style = Literal["formal", "polite", "casual", "plain"]
 Format = Literal["text", "html", "markdown", "mdx", "srt", "vtt", "smi", "ass"]
 Term = Annotated[str, Field(min_length=1, max_length=limits.TERM_CHARACTERS)]
@@ -47,37 +81,50 @@ class Request(BaseModel):
 class DetectRequest(Request):
     model_config = _example(q="비가 와요.")
 
-    q: str = Field(min_length=1, max_length=limits.CHARACTERS, description="The text.")
+    q: Annotated[str, AfterValidator(_within_limits)] = Field(min_length=1, description="The text.")
 
 
 class ExplainRequest(Request):
     model_config = _example(q="비가 와요.", source="ko", target="en")
 
-    q: str = Field(min_length=1, max_length=limits.EXPLAINED_CHARACTERS, description="A sentence.")
+    q: Annotated[str, AfterValidator(_explainable)] = Field(min_length=1, description="A sentence.")
     source: Code = Field(description="The sentence's language.")
     target: Code = Field(description="The language to translate into.")
     style: Style | None = Field(None, description="The speech level of Korean output.")
 
 
-class TranslateRequest(Request):
-    model_config = _example(q="비가 와요.", source="ko", target="en", alternatives=2)
+class TranslationFields(Request):
+    """What a text and a file have in common."""
 
-    q: Annotated[str | list[str], AfterValidator(_within_limits)] = Field(
-        description=f"A text, or in JSON a list of up to {limits.TEXTS}: "
-        f"{limits.CHARACTERS:,} characters in all."
-    )
-    source: Annotated[Literal["ko", "en", "auto"], BeforeValidator(_without_region)] = Field(
+    source: Annotated[Literal["ko", "en", "auto"], BeforeValidator(_language)] = Field(
         description="The text's language."
     )
     target: Code = Field(description="The language to translate into.")
-    format: Format = Field("text", description="The markup to keep.")
-    alternatives: int = Field(
-        0, ge=0, le=limits.ALTERNATIVES, description="How many runners-up to give, at most."
-    )
     style: Style | None = Field(None, description="The speech level of Korean output.")
     glossary: Annotated[
         dict[Term, Term], Field(max_length=limits.GLOSSARY_TERMS), BeforeValidator(_from_form)
     ] = Field({}, description="Source terms, each with the translation that it must get.")
+
+
+class TranslateRequest(TranslationFields):
+    model_config = _example(q="비가 와요.", source="ko", target="en", alternatives=2)
+
+    q: Annotated[str | list[str], AfterValidator(_within_limits)] = Field(
+        description=f"A text of up to {limits.CHARACTERS:,} characters, or a list of texts."
+    )
+    format: Format = Field("text", description="The markup to keep.")
+    alternatives: int = Field(
+        0, ge=0, le=limits.ALTERNATIVES, description="How many runners-up to give, at most."
+    )
+    sentences: bool = Field(False, description="Whether to list the sentences in the reply.")
+
+
+class FileRequest(TranslationFields):
+    file: Annotated[
+        Upload, PlainValidator(_uploaded), WithJsonSchema({"type": "string", "format": "binary"})
+    ] = Field(description="A document. The end of its name tells its format.")
+    column: str | None = Field(None, description="Of a table: a name or a number.")
+    encoding: str | None = Field(None, description="Of a text file; else it is detected.")
 
 
 class Reply(BaseModel):
@@ -86,6 +133,8 @@ class Reply(BaseModel):
 
 class ErrorBody(Reply):
     error: str
+    code: Cause
+    fields: dict[str, str | int] = Field(description="What the message names, for programs.")
 
 
 class Health(Reply):
@@ -109,6 +158,13 @@ class WarningBody(Reply):
     fields: dict[str, str | int] = Field(description="What the message names, for programs.")
 
 
+class SentenceBody(Reply):
+    source: str
+    translation: str = Field(validation_alias="text")
+    confidence: float = Field(description="From 0 to 1.")
+    origin: Origin
+
+
 class TranslateReply(Reply):
     """Where `q` is a list, each field is a list with an entry for each text."""
 
@@ -120,6 +176,14 @@ class TranslateReply(Reply):
     warnings: list[WarningBody] | list[list[WarningBody]] | None = Field(
         None, description="Only if there are any."
     )
+    sentences: list[SentenceBody] | list[list[SentenceBody]] | None = Field(
+        None, description="Only if asked for. In order, without the marks between them."
+    )
+
+
+class FileReply(Reply):
+    translated_file_url: str = Field(description=f"It lasts {limits.DOWNLOAD_MINUTES} minutes.")
+    warnings: list[WarningBody] | None = Field(None, description="Only if there are any.")
 
 
 class ExplainReply(Reply):
@@ -145,3 +209,21 @@ class Info(Reply):
     key_required: bool
     character_limit: int = limits.CHARACTERS
     explain_limit: int = limits.EXPLAINED_CHARACTERS
+    upload_limit: int = Field(limits.UPLOAD_BYTES, description="In bytes.")
+    file_formats: list[str] = Field(description="The endings of the files that it translates.")
+
+
+class NamedLanguage(Reply):
+    code: Language
+    name: str
+
+
+class FrontendSettings(Reply):
+    api_keys: bool
+    key_required: bool
+    language: dict[Literal["source", "target"], NamedLanguage]
+    supported_files_format: list[str]
+    char_limit: int = limits.CHARACTERS
+    files_translation: bool = True
+    frontend_timeout: int = Field(500, description="Milliseconds to wait after a keystroke.")
+    suggestions: bool = False

@@ -10,7 +10,11 @@ from hanyeong.errors import SettingsError
 from hanyeong.events import Notice
 from hanyeong.server import limits, protocol
 from hanyeong.server.batching import Batcher
+from hanyeong.server.files import TranslatedFile, translate_upload
+from hanyeong.server.refusals import Refusal
+from hanyeong.text.literals import without_literals
 from hanyeong.text.scripts import HANGUL, LANGUAGE_NAMES, LATIN, LETTER, Language, language_of
+from hanyeong.translation.checks import check_language
 from hanyeong.translation.options import DecodeOptions
 from hanyeong.translation.results import Translation
 from hanyeong.translation.translator import Translator
@@ -66,6 +70,7 @@ class Service:
         self._translations = Batcher[Translation](options.batch_size, limits.WAITING_REQUESTS)
         # A queue of their own, so that no translation waits while torch loads.
         self._explanations = Batcher[protocol.ExplainReply](1, limits.WAITING_EXPLANATIONS)
+        self._files = Batcher[TranslatedFile](1, limits.WAITING_FILES)
 
     def warm_up(self) -> None:
         """Translate a word with each model, so that the first request is not slower."""
@@ -76,10 +81,9 @@ class Service:
     async def translate(self, request: protocol.TranslateRequest) -> protocol.TranslateReply:
         texts = [request.q] if isinstance(request.q, str) else request.q
         other = OTHER[request.target]
-        detected = [detect(text, other) for text in texts if request.source == "auto"]
-        sources = [d.language for d in detected] if detected else [request.source] * len(texts)
+        detected = [detect(text) for text in texts if request.source == "auto"]
         results = [Translation(text, text, 0.0, warnings=(_UNCHANGED,)) for text in texts]
-        if foreign := [i for i, source in enumerate(sources) if source == other]:
+        if foreign := [i for i, text in enumerate(texts) if self._is_foreign(text, request)]:
             model = self._model(other, request.target)
             options = replace(
                 self._options,
@@ -97,12 +101,25 @@ class Service:
 
         alternatives = [[each.text for each in result.alternatives] for result in results]
         warnings = [list(map(protocol.WarningBody.model_validate, r.warnings)) for r in results]
+        sentences = [list(map(protocol.SentenceBody.model_validate, r.sentences)) for r in results]
         return protocol.TranslateReply(
             translated_text=like_q([result.text for result in results]),
             detected_language=like_q(detected) if detected else None,
             alternatives=like_q(alternatives) if request.alternatives else None,
             warnings=like_q(warnings) if any(warnings) else None,
+            sentences=like_q(sentences) if request.sentences else None,
         )
+
+    async def translate_file(self, request: protocol.FileRequest) -> TranslatedFile:
+        """With two languages, `auto` can only mean the one that is not the target."""
+        source = OTHER[request.target] if request.source == "auto" else request.source
+        translator = self._model(source, request.target).translator
+        options = replace(self._options, style=request.style, glossary=request.glossary or None)
+
+        def task(_: list[str]) -> list[TranslatedFile]:
+            return [translate_upload(request, translator, translator.prepare(options))]
+
+        return (await self._files.run(task, [""]))[0]
 
     async def explain(self, request: protocol.ExplainRequest) -> protocol.ExplainReply:
         model = self._model(request.source, request.target)
@@ -121,17 +138,36 @@ class Service:
             for code, name in sorted(LANGUAGE_NAMES.items())
         ]
 
+    def _is_foreign(self, text: str, request: protocol.TranslateRequest) -> bool:
+        """Whether a text needs the model. One in neither language gets the model's warning."""
+        if request.source != "auto":
+            return request.source != request.target
+        if _language_of(text) != request.target:
+            return True
+        other = OTHER[request.target]
+        is_served = f"{other}-{request.target}" in self.models
+        return is_served and other in map(_language_of, text.splitlines())
+
     def _model(self, source: Language, target: Language) -> Model:
-        if model := self.models.get(f"{source}-{target}"):
+        if model := self.models.get(direction := f"{source}-{target}"):
             return model
         served = " and ".join(self.models)
-        raise SettingsError(f"No model for {source}-{target}. This server has {served}.")
+        message = f"The direction {direction} is not supported. This server has {served}."
+        raise Refusal("unsupported-language", message, direction=direction)
 
 
-def detect(text: str, default: Language = "en") -> protocol.Detection:
-    """A text in neither script gets the default, with no confidence."""
-    if (language := language_of(text)) is None:
-        return protocol.Detection(language=default, confidence=0)
-    letters = (HANGUL if language == "ko" else LATIN).findall(text)
-    share = len(letters) / len(LETTER.findall(text))
+def detect(text: str) -> protocol.Detection:
+    """A text in neither script is English with no confidence, as in LibreTranslate."""
+    if (language := _language_of(text)) is None:
+        return protocol.Detection(language="en", confidence=0)
+    words = without_literals(text)
+    letters = (HANGUL if language == "ko" else LATIN).findall(words)
+    share = len(letters) / len(LETTER.findall(words))
     return protocol.Detection(language=language, confidence=round(100 * share, 1))
+
+
+def _language_of(text: str) -> Language | None:
+    """In a text with both scripts the grammar decides, as it does for the translator's warning."""
+    words = without_literals(text)
+    language = language_of(words)
+    return "en" if language == "ko" and not check_language(words, "en") else language
