@@ -2,7 +2,7 @@
 
 protocol.py says what a format does, and `FORMATS` names the file of each. These files help them:
 
-    markup, placing                     inline markup, in any format
+    markup, joining, placing, tags      inline markup, in any format
     dialects, anchors, front_matter     Markdown
     cues                                subtitles
     ooxml, runs                         Word and PowerPoint

@@ -12,16 +12,8 @@ from functools import cache
 from html import escape, unescape
 
 from hanyeong.documents import front_matter
-from hanyeong.documents.markup import (
-    Chunk,
-    Inline,
-    Kind,
-    Source,
-    Token,
-    alone_on_line,
-    gather,
-    section,
-)
+from hanyeong.documents.joining import section
+from hanyeong.documents.markup import Chunk, Inline, Kind, Source, Token, alone_on_line, gather
 from hanyeong.documents.protocol import Input, Section
 
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from hanyeong.documents import anchors, dialects, front_matter
 from hanyeong.documents.html import TEMPLATE, Elements, is_block, write_html
+from hanyeong.documents.joining import join
 from hanyeong.documents.markup import (
     Chunk,
     Inline,
@@ -21,7 +22,6 @@ from hanyeong.documents.markup import (
     Token,
     alone_on_line,
     gather,
-    join,
     paragraphs,
 )
 from hanyeong.documents.protocol import Input, Section, Translations

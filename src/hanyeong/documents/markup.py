@@ -1,7 +1,7 @@
-"""Text with inline markup, in any format: into segments of plain text, and back.
+"""Text with inline markup, in any format, as segments of plain text.
 
 A format cuts its text into `Inline`s that add up to the source. `gather` finds the paragraphs
-among them, and `join` writes everything again, with each paragraph translated.
+among them, and `joining.join` writes everything again, with each paragraph translated.
 """
 
 import re
@@ -12,11 +12,8 @@ from functools import partial
 from itertools import chain, groupby
 from typing import Literal, NamedTuple
 
-from hanyeong.documents.placing import Phrase, find_phrases
-from hanyeong.documents.protocol import Section, Segment, Translations
+from hanyeong.documents.protocol import Segment
 from hanyeong.errors import CorpusError
-from hanyeong.events import Notice
-from hanyeong.text.normalize import normalize
 from hanyeong.text.scripts import LETTER
 from hanyeong.text.sentences import LINE_END
 
@@ -33,7 +30,6 @@ Kind = Literal[
 _MAX_DEPTH = 24  # each level's phrase is translated again, so deeper tags are not paired
 _PRIVATE_USE = (range(0xE000, 0xF900), range(0xF0000, 0xFFFFE), range(0x100000, 0x10FFFE))
 _ENTITY_OR_TAB = re.compile(r"&#?\w+;|(?P<tab>(?<=\S) *+\t[ \t]*+(?![\r\n]))")
-_EMPTY = Notice("untranslated", "The translation was empty, so the source was kept.", True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,11 +56,11 @@ Write = Callable[[list[Token], str], str]  # is given a translation, and the sou
 
 
 @dataclass
-class _Span:
+class Span:
     """A pair of tags, and what is between them."""
 
     open: Inline
-    inside: list["Inline | _Span"]
+    inside: list["Inline | Span"]
     close: Inline
     start: int = 0  # in the paragraph's text
     end: int = 0
@@ -74,13 +70,20 @@ class _Span:
 class Paragraph(Segment):
     """A segment with markup. A heading, a cue or an attribute's value is one too."""
 
-    nodes: list[Inline | _Span]
+    nodes: list[Inline | Span]
     write: Write
     placeholders: dict[str, Inline] = field(default_factory=dict)  # by their character in `text`
+    approved: "Marked | None" = None  # a translation for this paragraph alone, from a memory
+    marked: "Marked | None" = None  # its translation as it was written
+
+    @property
+    def has_approved_tags(self) -> bool:
+        return any(isinstance(item, Inline) for item in self.approved or ())
 
 
 Chunk = str | Paragraph  # a string is copied as it is
-_Node = Inline | _Span
+Node = Inline | Span
+Marked = list[str | Inline]  # text with its placeholders' characters, and the tags around its words
 
 
 class Source:
@@ -117,24 +120,18 @@ class Source:
             start += len(text)
 
 
-def section(chunks: Iterable[Chunk]) -> Section:
-    """A whole document that is text."""
-    whole = list(chunks)
-    return Section(list(paragraphs(whole)), lambda translations: join(whole, translations).encode())
-
-
 def paragraphs(chunks: Iterable[Chunk]) -> Iterator[Paragraph]:
     for chunk in chunks:
         if isinstance(chunk, Paragraph):
             yield chunk
-            yield from paragraphs(_raw(chunk.nodes))
+            yield from paragraphs(raw_chunks(chunk.nodes))
 
 
 def gather(inlines: Iterable[Inline], write: Write) -> Iterator[Chunk]:
     """The paragraphs among `inlines`, and everything between them as it was."""
     for is_border, run in groupby(inlines, lambda inline: inline.kind == "border"):
         found = list(run)
-        yield from _raw(found) if is_border else _lines(_pair_tags(found), write)
+        yield from raw_chunks(found) if is_border else _lines(_pair_tags(found), write)
 
 
 def alone_on_line(inlines: Iterable[Inline], is_block: Callable[[Inline], bool]) -> list[Inline]:
@@ -159,15 +156,15 @@ def merge(parts: Iterable[Paragraph | Inline], write: Write) -> Paragraph:
     return _paragraph(list(chain.from_iterable(nodes)), write)
 
 
-def _pair_tags(inlines: Iterable[Inline]) -> list[_Node]:
-    nodes: list[_Node] = []
+def _pair_tags(inlines: Iterable[Inline]) -> list[Node]:
+    nodes: list[Node] = []
     opened: list[tuple[int, Inline]] = []  # each with its index in `nodes`
     for inline in inlines:
         tags = [each.tag for _, each in opened] if inline.kind == "close" else []
         if inline.tag in tags:
             depth = len(tags) - 1 - tags[::-1].index(inline.tag)
             index, opening = opened[depth]
-            nodes[index:] = [_collapse(_Span(opening, nodes[index + 1 :], inline))]
+            nodes[index:] = [_collapse(Span(opening, nodes[index + 1 :], inline))]
             del opened[depth:]
         elif inline.kind in ("open", "close"):
             if inline.kind == "open" and len(opened) < _MAX_DEPTH:
@@ -178,7 +175,7 @@ def _pair_tags(inlines: Iterable[Inline]) -> list[_Node]:
     return nodes
 
 
-def _collapse(span: _Span) -> _Node:
+def _collapse(span: Span) -> Node:
     """A span with no text in it, such as a linked image, is one placeholder."""
     inlines = list(_flat([span]))
     if any(inline.text.strip() for inline in inlines):
@@ -188,15 +185,15 @@ def _collapse(span: _Span) -> _Node:
     if kinds & {"break", "placeholder"}:
         kind = "break" if "break" in kinds else "placeholder"
     moved = [chunk for inline in inlines for chunk in inline.moved or inline.raw]
-    return Inline(kind, list(_raw(inlines)), span.open.place, moved=moved)
+    return Inline(kind, list(raw_chunks(inlines)), span.open.place, moved=moved)
 
 
-def _lines(nodes: list[_Node], write: Write) -> Iterator[Chunk]:
+def _lines(nodes: list[Node], write: Write) -> Iterator[Chunk]:
     """The paragraphs between the breaks. A pair of tags around a break stays where it is, too."""
-    line: list[_Node] = []
+    line: list[Node] = []
     before = "break"
     for node in chain(_unpair(nodes), [Inline("break", [])]):
-        if isinstance(node, _Span) or node.kind not in ("break", "open", "close"):
+        if isinstance(node, Span) or node.kind not in ("break", "open", "close"):
             line.append(node)
             continue
         leading = before == "close" and bool(line) and not _is_margin(line[0])
@@ -206,9 +203,9 @@ def _lines(nodes: list[_Node], write: Write) -> Iterator[Chunk]:
         line, before = [], node.kind
 
 
-def _unpair(nodes: list[_Node]) -> Iterator[_Node]:
+def _unpair(nodes: list[Node]) -> Iterator[Node]:
     for node in nodes:
-        if isinstance(node, _Span) and any(each.kind == "break" for each in _flat([node])):
+        if isinstance(node, Span) and any(each.kind == "break" for each in _flat([node])):
             yield from chain([node.open], _unpair(node.inside), [node.close])
         else:
             yield node
@@ -223,44 +220,44 @@ def _spaced(write: Write, leading: bool, trailing: bool, tokens: list[Token], so
     return write(tokens, source)
 
 
-def _trim(nodes: list[_Node], write: Write) -> Iterator[Chunk]:
+def _trim(nodes: list[Node], write: Write) -> Iterator[Chunk]:
     """Leave out of the paragraph the spaces and tags around it."""
     if not any(LETTER.search(inline.text) for inline in _flat(nodes)):
-        yield from _raw(nodes)
+        yield from raw_chunks(nodes)
         return
     inner = [index for index, node in enumerate(nodes) if not _is_margin(node)]
     core = nodes[inner[0] : inner[-1] + 1]
-    yield from _raw(nodes[: inner[0]])
-    if len(core) == 1 and isinstance(span := core[0], _Span) and span.open.moved is None:
+    yield from raw_chunks(nodes[: inner[0]])
+    if len(core) == 1 and isinstance(span := core[0], Span) and span.open.moved is None:
         yield from chain(span.open.raw, _trim(span.inside, write), span.close.raw)
     elif len(core) > 1 and _is_menu(core):
         for node in core:
             yield from _trim([node], write)
     else:
         yield _paragraph(core, write)
-    yield from _raw(nodes[inner[-1] + 1 :])
+    yield from raw_chunks(nodes[inner[-1] + 1 :])
 
 
-def _is_margin(node: _Node) -> bool:
+def _is_margin(node: Node) -> bool:
     return isinstance(node, Inline) and node.kind != "placeholder" and not node.text.strip()
 
 
-def _is_menu(nodes: list[_Node]) -> bool:
+def _is_menu(nodes: list[Node]) -> bool:
     """Whether these are links with no word between them, and so not a sentence."""
-    return any(isinstance(node, _Span) for node in nodes) and all(
-        node.open.tag == "a" if isinstance(node, _Span) else not LETTER.search(node.text)
+    return any(isinstance(node, Span) for node in nodes) and all(
+        node.open.tag == "a" if isinstance(node, Span) else not LETTER.search(node.text)
         for node in nodes
     )
 
 
-def _paragraph(nodes: list[_Node], write: Write) -> Paragraph:
+def _paragraph(nodes: list[Node], write: Write) -> Paragraph:
     paragraph = Paragraph("", next(_flat(nodes)).place, nodes=nodes, write=write)
     used = {char for inline in _flat(nodes) for char in inline.text}
     unused = (char for char in map(chr, chain(*_PRIVATE_USE)) if char not in used)
     text: list[str] = []
 
-    def add(node: _Node) -> None:
-        if isinstance(node, _Span):
+    def add(node: Node) -> None:
+        if isinstance(node, Span):
             start = len(text)
             for child in node.inside:
                 add(child)
@@ -284,7 +281,7 @@ def _paragraph(nodes: list[_Node], write: Write) -> Paragraph:
     return paragraph
 
 
-def _flat(nodes: Iterable[_Node]) -> Iterator[Inline]:
+def _flat(nodes: Iterable[Node]) -> Iterator[Inline]:
     for node in nodes:
         if isinstance(node, Inline):
             yield node
@@ -292,94 +289,5 @@ def _flat(nodes: Iterable[_Node]) -> Iterator[Inline]:
             yield from chain([node.open], _flat(node.inside), [node.close])
 
 
-def _raw(nodes: Iterable[_Node]) -> Iterator[Chunk]:
+def raw_chunks(nodes: Iterable[Node]) -> Iterator[Chunk]:
     return (chunk for inline in _flat(nodes) for chunk in inline.raw)
-
-
-def join(chunks: Iterable[Chunk], translations: Translations) -> str:
-    """The text of `chunks`, with each paragraph translated and its markup in place."""
-    return "".join(each if isinstance(each, str) else _write(each, translations) for each in chunks)
-
-
-def _write(paragraph: Paragraph, translations: Translations) -> str:
-    text = normalize(translations[paragraph.text])
-    if not text:
-        paragraph.warnings.append(_EMPTY)
-    if text in ("", normalize(paragraph.text)):
-        return join(_raw(paragraph.nodes), translations)
-    marked = _mark(paragraph, translations, text, paragraph.nodes, 0, len(paragraph.text))
-    source = "".join(chunk for chunk in _raw(paragraph.nodes) if isinstance(chunk, str))
-    return paragraph.write(_tokens(paragraph, translations, marked), source)
-
-
-def _mark(
-    paragraph: Paragraph,
-    translations: Translations,
-    text: str,
-    nodes: list[_Node],
-    start: int,
-    end: int,
-) -> Iterator[str | Inline]:
-    """`text`, which translates the paragraph from `start` to `end`, with the tags of `nodes`."""
-
-    def wrap(words: str, span: _Span) -> list[str | Inline]:
-        inside = _mark(paragraph, translations, words, span.inside, span.start, span.end)
-        return [span.open, *inside, span.close]
-
-    def words_of(phrase: str) -> str:
-        return " ".join("".join(c for c in phrase if c not in paragraph.placeholders).split())
-
-    spans = [node for node in nodes if isinstance(node, _Span)]
-    if len(spans) == 1 and (spans[0].start, spans[0].end) == (start, end):
-        yield from wrap(text, spans[0])
-        return
-    phrases = []
-    for span in spans:
-        source = paragraph.text[span.start : span.end]
-        shares = ((index - start) / (end - start) for index in (span.start, span.end))
-        phrases.append(Phrase(source, normalize(translations[source]), *shares))
-    placed, left_over = [], []
-    matches = find_phrases(text, phrases, paragraph.placeholders) if spans else []
-    for span, phrase, (found, is_match) in zip(spans, phrases, matches, strict=True):
-        if found:
-            placed.append((found, span))
-        else:
-            left_over += [" ", *wrap(words_of(phrase.translation) or words_of(phrase.source), span)]
-        if not is_match:
-            how = "placed by position" if found else "added at the end"
-            shown = words_of(phrase.source)[:60]
-            message = f"“{shown}” was not found in the translation, so its markup was {how}."
-            paragraph.warnings.append(Notice("markup", message, True))
-    done = 0
-    for (first, last), span in sorted(placed, key=lambda each: each[0]):
-        yield from [text[done:first], *wrap(text[first:last], span)]
-        done = last
-    yield from [text[done:], *left_over]
-
-
-def _tokens(
-    paragraph: Paragraph, translations: Translations, marked: Iterable[str | Inline]
-) -> list[Token]:
-    """Put each placeholder back once, even if the translation drops or repeats it."""
-    unused = dict(paragraph.placeholders)
-    markers = (inline for inline in paragraph.placeholders.values() if inline.kind == "marker")
-    items: list[str | Inline] = []
-    for item in marked:
-        if isinstance(item, Inline):
-            items.append(item)
-        else:
-            items += [unused.pop(c, "") if c in paragraph.placeholders else c for c in item]
-    tokens: list[Token] = []
-    characters: list[str] = []
-    for item in [*items, *unused.values(), Inline("border", [])]:
-        if isinstance(item, str):
-            characters.append(item)
-            continue
-        inline = next(markers) if item.kind == "marker" else item
-        # The model saw a space on each side of this kind.
-        text = "".join(characters).rstrip(" " if inline.kind == "space" else "")
-        text = text.lstrip(" " if tokens and tokens[-1].kind == "space" else "")
-        markup = join(inline.moved or inline.raw, translations)
-        tokens += [Token("text", text), Token(inline.kind, markup, inline.tag)]
-        characters.clear()
-    return [token for token in tokens if token.text]

@@ -11,12 +11,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from hanyeong.documents import runs
-from hanyeong.documents.markup import Chunk, Inline, join, paragraphs
+from hanyeong.documents.joining import is_changed, join
+from hanyeong.documents.markup import Chunk, Inline, paragraphs
 from hanyeong.documents.ooxml import Element, Package, Part
 from hanyeong.documents.protocol import Input, Section, Translations
 from hanyeong.documents.runs import SLOT, TO_END, TO_START, Piece, Style, Text
 from hanyeong.events import Notice
-from hanyeong.text.normalize import normalize
 from hanyeong.text.scripts import PRIVATE_USE, language_of
 
 _AROUND_RUNS = ("hyperlink", "ins", "moveTo", "smartTag", "customXml", "sdt", "dir", "bdo")
@@ -87,8 +87,7 @@ def read(file: Input) -> Iterator[Section]:
 
 
 def _changes(block: _Block, translations: Translations) -> bool:
-    texts = (segment.text for segment in paragraphs(block.content))
-    return any(normalize(translations[text]) != normalize(text) for text in texts)
+    return any(is_changed(each, translations) for each in paragraphs(block.content))
 
 
 def _splice(part: Part, start: int, end: int, blocks: Iterable[_Block]) -> Iterator[Chunk]:

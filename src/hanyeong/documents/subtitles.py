@@ -9,7 +9,8 @@ from html import escape, unescape
 from itertools import pairwise
 
 from hanyeong.documents.cues import Cue, Syntax, cue_chunks
-from hanyeong.documents.markup import Source, section
+from hanyeong.documents.joining import section
+from hanyeong.documents.markup import Source
 from hanyeong.documents.protocol import Input, Section
 from hanyeong.errors import CorpusError
 from hanyeong.text.sentences import LINE_END

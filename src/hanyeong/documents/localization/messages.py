@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from hanyeong.documents.markup import Chunk, Inline, Kind, Token, gather, join, paragraphs
+from hanyeong.documents.joining import join
+from hanyeong.documents.markup import Chunk, Inline, Kind, Token, gather, paragraphs
 from hanyeong.documents.protocol import Segment, Translations
 from hanyeong.events import Notice
 from hanyeong.text.normalize import normalize
