@@ -32,6 +32,10 @@ Engine = Annotated[str, Option(help="auto, torch or ctranslate2.")]
 Glossary = Annotated[
     str | None, Option(metavar="FILE", help="Terms and their translations, as a corpus.")
 ]
+Memory = Annotated[
+    list[str] | None,
+    Option(metavar="CORPUS", help="Approved translations, or a reviewed file. A later one wins."),
+]
 Style = Annotated[
     str | None, Option(metavar="LEVEL", help="Of Korean output: formal, polite, casual or plain.")
 ]

@@ -49,6 +49,11 @@ def translate(
     ] = None,
     n_best: Annotated[int, Option(help="Translations for each line, separated by tabs.")] = 1,
     glossary: options.Glossary = None,
+    memory: options.Memory = None,
+    review: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="An .xlsx or .csv list of the segments, the least sure first."),
+    ] = None,
     style: options.Style = None,
     as_json: options.Json = False,
     beam: options.Beam = DecodeOptions.beam,
@@ -69,6 +74,7 @@ def translate(
         length_penalty=length_penalty,
         batch_size=batch_size,
         glossary=glossary,
+        memory=memory,
         style=style,
     )
     with Display() as display:
@@ -85,7 +91,7 @@ def translate(
         translator = Translator.load(model, engine=engine, device=device, progress=display)
         written = output or sys.stdout.buffer
         write_translation(
-            translator, given, written, decoding, show, format, column, encoding, as_json
+            translator, given, written, decoding, show, format, column, encoding, as_json, review
         )
 
 

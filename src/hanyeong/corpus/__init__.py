@@ -2,7 +2,7 @@
 
 sources.py    paths, folders and URLs -> files (with archives.py, download.py and alignment.py)
 formats.py    a file -> tables of cells (with records.py, localization.py and the package tables/)
-columns.py    a table -> its Korean and English columns
+columns.py    a table -> its Korean and English columns (with review.py)
 cleaning.py   a pair -> kept, or the reason why not
 reader.py     joins those four, and accounts for every row
 

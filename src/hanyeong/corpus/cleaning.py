@@ -15,6 +15,7 @@ class Reason(StrEnum):
     """Why a row gave no pair."""
 
     NOT_SELECTED = "not selected"
+    NO_CORRECTION = "no correction"
     EMPTY = "empty"
     EXTRA_CELLS = "extra cells"
     TOO_LONG = "too long"

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
 
+from hanyeong.corpus import review
 from hanyeong.corpus.cleaning import Reason, fault
 from hanyeong.corpus.pairs import NotACorpusError
 from hanyeong.errors import CorpusError
@@ -33,6 +34,7 @@ class Choice:
     where: Mapping[str, frozenset[str]] = field(default_factory=dict)  # values are case-folded
     strict: bool = True
     terms: bool = False  # a glossary, where a row may hold the same term on both sides
+    approved: bool = False  # a translation memory, whose cells keep their lines and tags
 
 
 class Record(NamedTuple):
@@ -61,10 +63,16 @@ class Layout:
             elif choice.strict:
                 cause = f"no column {column} for --where"
                 raise NotSelectedError(table.name, cause, sample.listing())
-        ko, en = _choose_pair(sample, choice)
+        # A review file gives its corrections alone, unless the user has named both columns.
+        reviewed = None if choice.strict and choice.ko and choice.en else review.columns(sample)
+        ko, en = (reviewed.ko, reviewed.en) if reviewed else _choose_pair(sample, choice)
         if (sample.languages[ko], sample.languages[en]) == ("en", "ko"):
             ko, en = en, ko
         self._ko, self._en = ko, en
+        self._correction = reviewed.correction if reviewed else None
+        self._text = _with_lines if choice.approved else cell_text
+        if reviewed and not choice.approved:
+            self._text = review.plain_text
         # A row with more cells than this has had a sentence cut in two.
         self._width = _usual_width(sample, table.separator) if table.separator else None
         self.description = f"Korean from {sample.label(ko)}, English from {sample.label(en)}"
@@ -78,13 +86,17 @@ class Layout:
         for number, cells in self._sample.body:
             if len(cells) < needed:
                 cells = [*cells, *[""] * needed][:needed]
-            ko, en = cell_text(cells[self._ko]), cell_text(cells[self._en])
+            ko, en = self._text(cells[self._ko]), self._text(cells[self._en])
             if not (ko or en or any(map(cell_text, cells))):
                 continue  # a blank line is no row
             if len(ko) > MAX_CELL_LENGTH or len(en) > MAX_CELL_LENGTH:
                 raise CorpusError(
                     f"{name}, row {number:,} has a cell over the limit of {MAX_CELL_LENGTH:,} "
                     "characters. Give a sentence or a paragraph a row."
+                )
+            if self._correction is None and review.is_header(cells):
+                raise CorpusError(
+                    f"{name}, row {number:,} is the header of a review file. Move it to the top."
                 )
             if marks_speakers:
                 ko, en = ko.removeprefix(">").lstrip(), en.removeprefix(">").lstrip()
@@ -103,11 +115,20 @@ class Layout:
                 cell_text(cells[column]).casefold() in values for column, values in where
             ):
                 reason = Reason.NOT_SELECTED
+            elif self._correction is not None and not cell_text(cells[self._correction]):
+                reason = Reason.NO_CORRECTION
             elif not (ko and en):
                 reason = Reason.EMPTY
-            elif clean:
+            elif clean and self._correction is None:  # a person has approved a correction
                 reason = fault(ko, en)
             yield Record(number, ko, en, reason)
+
+
+def _with_lines(cell: object) -> str:
+    """`cell_text`, but a cell of several lines or fields stays so."""
+    if not isinstance(cell, str) or cell.isprintable():
+        return cell_text(cell)
+    return "\n".join(filter(None, map(cell_text, re.split(r"[\t\r\n]", cell))))
 
 
 def _choose_pair(sample: Sample, choice: Choice) -> tuple[int, int]:

@@ -24,6 +24,7 @@ from hanyeong.text.encoding import codec
 
 BATCH_ROWS = 4096
 MAX_NOTICES = 12  # of one kind, since a download may hold thousands of files
+_WHERE_TO_CORRECT = "Only what is written in its column `correction` counts."
 _VALIDATION_FOLDER = re.compile(r"(^|/)[\d._ ]*validation(\.zip)?/", re.IGNORECASE)
 
 
@@ -81,6 +82,12 @@ def read_terms(glossary: Sources, encoding: str | None, progress: Listener) -> C
     return replace(corpus, choice=Choice(terms=True))
 
 
+def read_approved(memory: Sources, encoding: str | None, progress: Listener) -> Corpus:
+    """A translation memory's pairs, uncleaned, and with the line breaks and tags that they have."""
+    corpus = read_corpus(memory, clean=False, encoding=encoding, progress=progress)
+    return replace(corpus, choice=Choice(approved=True))
+
+
 @dataclass(eq=False)
 class Tally:
     """The rows of one table, or of several. Each is either kept, or dropped for a reason."""
@@ -97,8 +104,8 @@ class Tally:
     @property
     def faulty(self) -> int:
         """The dropped rows, but for those that have nothing wrong with them."""
-        sound = self.dropped[Reason.DUPLICATE] + self.dropped[Reason.NOT_SELECTED]
-        return self.dropped.total() - sound
+        sound = (Reason.DUPLICATE, Reason.NOT_SELECTED, Reason.NO_CORRECTION)
+        return self.dropped.total() - sum(self.dropped[reason] for reason in sound)
 
     def reasons(self) -> str:
         return ", ".join(f"{count:,} {reason}" for reason, count in self.dropped.most_common())
@@ -218,6 +225,10 @@ class Reading:
 
     def _conclude(self) -> None:
         whole = total(self.tallies)
+        if not whole.kept and self._corpus.choice.approved and whole.dropped[Reason.NO_CORRECTION]:
+            message = f"{self._corpus} has no corrections yet. {_WHERE_TO_CORRECT}"
+            self._progress(Notice("memory", message, warning=True))
+            return
         if not whole.kept:
             raise CorpusError(self._why_no_pairs(whole))
         if len(self.skipped) > MAX_NOTICES:
@@ -246,6 +257,8 @@ def _digest(file: File) -> bytes:
 def _explain(tally: Tally) -> str:
     if Reason.NOT_SELECTED in tally.dropped:
         remedy = "Check the value given to --where."
+    elif Reason.NO_CORRECTION in tally.dropped:
+        remedy = _WHERE_TO_CORRECT
     else:
         remedy = "Check the columns (--ko, --en), or turn cleaning off with --no-clean."
     return f"every row was dropped ({tally.reasons()}). {remedy}"

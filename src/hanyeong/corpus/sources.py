@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -53,6 +54,17 @@ def _locate(source: str) -> Location:
     return path
 
 
+def versions(locations: list[Location]) -> list[tuple[str, int, int, int]]:
+    """What changes whenever a file among `locations` does. None of them is opened."""
+    found = []
+    with suppress(CorpusError, OSError):  # reading will report it
+        for location in locations:
+            for path, name in _walk(location, "") if isinstance(location, Path) else ():
+                status = path.stat()
+                found.append((name, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return found
+
+
 def find_files(
     locations: list[Location], encoding: str | None, progress: Listener
 ) -> Iterator[Unit]:
@@ -64,15 +76,15 @@ def find_files(
     for path in paths:
         shown = path.name if namesakes[path.name] == 1 else f"{path.parent.name}/{path.name}"
         name = archives.readable_name(shown)
-        found = [replace(file, named=path.is_file()) for file in _walk(path, name)]
+        found = [replace(File.on_disk(*each), named=path.is_file()) for each in _walk(path, name)]
         files += _without_models(found, progress, but=name)
     yield from _unpack(files, encoding, progress)
 
 
-def _walk(path: Path, name: str, above: tuple[Path, ...] = ()) -> Iterator[File]:
+def _walk(path: Path, name: str, above: tuple[Path, ...] = ()) -> Iterator[tuple[Path, str]]:
     with reading(name):
         if path.is_file():
-            yield File.on_disk(path, name)
+            yield path, name
         elif path.is_dir() and path.resolve() not in above:  # a link may lead in a circle
             children = sorted((archives.readable_name(c.name), c) for c in path.iterdir())
             for child_name, child in children:

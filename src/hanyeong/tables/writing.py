@@ -17,12 +17,13 @@ from hanyeong.errors import CorpusError
 from hanyeong.files import replacing
 from hanyeong.tables.delimited import is_quoted_tsv
 
-Cells = Sequence[str | int]
+Cells = Sequence[str | float]
 Write = Callable[[Cells], object]
 
 SHEET_ROWS = 1_048_576  # Excel's limits
 SHEET_CELL_LENGTH = 32_767
 _PAIR = ("ko", "en")
+_PROSE = re.compile("ko|en|correction|warnings|(match )?(source|translation)")  # wide columns
 _NUMBER = re.compile(r"[+-][\d.,]+%?")
 _TMX_START = """<?xml version="1.0" encoding="UTF-8"?>
 <tmx version="1.4">
@@ -125,27 +126,33 @@ def _tmx(file: IO[bytes], header: Sequence[str]) -> Iterator[Write]:
 def _xlsx(file: IO[bytes], header: Sequence[str]) -> Iterator[Write]:
     import xlsxwriter
 
-    row = SHEET_ROWS
+    row = 1
+
+    def add_sheet() -> None:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        for column, name in enumerate(header):
+            is_prose = _PROSE.fullmatch(name)
+            sheet.set_column(column, column, 50 if is_prose else 14, prose if is_prose else top)
+        sheet.write_row(0, 0, header, bold)
+        # With a filter, a spreadsheet knows to keep the header out of a sort.
+        sheet.autofilter(0, 0, SHEET_ROWS - 1, len(header) - 1)
 
     def write(cells: Cells) -> None:
         nonlocal row
         if row == SHEET_ROWS:
-            sheet = book.add_worksheet()
-            sheet.freeze_panes(1, 0)
-            for column, name in enumerate(header):
-                sheet.set_column(column, column, 70 if name in _PAIR else 18)
-            sheet.write_row(0, 0, header, bold)
+            add_sheet()
             row = 1
         sheet = book.worksheets()[-1]
         for column, cell in enumerate(cells):
-            if isinstance(cell, int):
+            if not isinstance(cell, str):
                 sheet.write_number(row, column, cell)
             elif len(cell) >= SHEET_CELL_LENGTH:
                 raise CorpusError(
                     f"A text of {len(cell):,} characters, “{cell[:20]}…”, is too long for a "
-                    "spreadsheet cell. Write a .tsv or .jsonl file instead."
+                    "spreadsheet cell. Write a .csv file instead."
                 )
-            else:  # xlsxwriter would take <r>…</r> for its own markup
+            elif cell:  # xlsxwriter would take <r>…</r> for its own markup
                 sheet.write_string(row, column, f"{cell} " if cell.endswith("</r>") else cell)
         row += 1
 
@@ -156,6 +163,10 @@ def _xlsx(file: IO[bytes], header: Sequence[str]) -> Iterator[Write]:
         book = xlsxwriter.Workbook(packed, options)
         try:
             bold = book.add_format({"bold": True})
+            top = book.add_format({"valign": "top"})
+            # In the format @, what someone types stays text, even "- item" or "1/2".
+            prose = book.add_format({"valign": "top", "text_wrap": True, "num_format": "@"})
+            add_sheet()
             yield write
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:

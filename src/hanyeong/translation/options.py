@@ -8,6 +8,7 @@ from hanyeong.corpus import Sources
 from hanyeong.errors import SettingsError
 from hanyeong.text.endings import LEVELS
 from hanyeong.translation.glossary import Glossary
+from hanyeong.translation.memory import Memory
 
 Terms = Sources | Mapping[str, str] | Glossary  # a corpus, or target terms by source term
 
@@ -19,6 +20,7 @@ class DecodeOptions:
     length_penalty: float | None = None  # None takes the model's own
     batch_size: int = 64
     glossary: Terms | None = None
+    memory: Sources | Memory | None = None  # corpora of approved translations; a later one wins
     style: str | None = None
 
     def __post_init__(self) -> None:
@@ -30,6 +32,11 @@ class DecodeOptions:
         if self.style not in (*LEVELS, None):
             raise SettingsError(f"There is no style {self.style!r}. Choose {', '.join(LEVELS)}.")
 
+    @property
+    def opened_memory(self) -> Memory | None:
+        """The memory, once `Translator.prepare` has opened it."""
+        return self.memory if isinstance(self.memory, Memory) else None
+
 
 class DecodeKeywords(TypedDict, total=False):
     """The options as keyword arguments, for type checkers. Only `translate` takes `n_best`."""
@@ -38,4 +45,5 @@ class DecodeKeywords(TypedDict, total=False):
     length_penalty: float | None
     batch_size: int
     glossary: Terms | None
+    memory: Sources | Memory | None
     style: str | None

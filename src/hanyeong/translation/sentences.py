@@ -16,6 +16,7 @@ from hanyeong.text.structure import split_fields, split_labels, strip_marks
 from hanyeong.text.tokenizer import Tokenizer
 from hanyeong.translation.checks import has_words
 from hanyeong.translation.glossary import Glossary
+from hanyeong.translation.memory import Match
 from hanyeong.translation.slots import HOLE, Template
 
 _CAPITALS = re.compile(r"[A-Z]+(?:['’][A-Z]+)?")
@@ -33,15 +34,19 @@ class Sentence(NamedTuple):
 class Layout(NamedTuple):
     """A text in pieces. An ICU argument is a literal of its sentence, and has texts of its own."""
 
-    pieces: list[Sentence | str]
+    pieces: list[Sentence | Match | str]
     branches: dict[str, "Layout"]
 
-    def sentences(self) -> Iterator[Sentence]:
-        yield from (piece for piece in self.pieces if isinstance(piece, Sentence))
+    def parts(self) -> Iterator[Sentence | Match]:
+        """What is translated, by the model or from the memory."""
+        yield from (piece for piece in self.pieces if not isinstance(piece, str))
         for branch in self.branches.values():
-            yield from branch.sentences()
+            yield from branch.parts()
 
-    def join(self, translation: Callable[[Sentence], str]) -> str:
+    def sentences(self) -> Iterator[Sentence]:
+        return (part for part in self.parts() if isinstance(part, Sentence))
+
+    def join(self, translation: Callable[[Sentence | Match], str]) -> str:
         text = "".join(p if isinstance(p, str) else translation(p) for p in self.pieces)
         joined = {branch: layout.join(translation) for branch, layout in self.branches.items()}
         return _with_branches(text, lambda branch: joined.get(branch, branch)) if joined else text
@@ -56,8 +61,25 @@ class Splitter:
     has_slots: bool
     glossary: Glossary | None = None
     style: str | None = None
+    memory: Callable[[str], Match | None] | None = None
 
     def split(self, text: str) -> Layout:
+        """The memory is asked for the whole text, and then for ever smaller parts of it."""
+        if not (whole := self._approved(text)):
+            return self._layout(text)
+        # A whole match is one line. Where each line has its own match, the line breaks can stay.
+        if not text.strip().isprintable() and len(list((layout := self._layout(text)).parts())) > 1:
+            return Layout(whole, {}) if any(layout.sentences()) else layout
+        return Layout(whole, {})
+
+    def _approved(self, text: str) -> list[Sentence | Match | str]:
+        """The memory's match with the spaces around it, or nothing."""
+        if not (self.memory and (match := self.memory(text.strip()))):
+            return []
+        before, _, after = text.partition(match.source)
+        return [before, match, after]
+
+    def _layout(self, text: str) -> Layout:
         branches = {}
 
         def split_branch(branch: str) -> str:
@@ -70,17 +92,26 @@ class Splitter:
             _with_branches(text, split_branch)
         return Layout(list(self._pieces(text)), branches)
 
-    def _pieces(self, text: str) -> Iterator[Sentence | str]:
+    def _pieces(self, text: str) -> Iterator[Sentence | Match | str]:
         for field, border in _pairs(split_fields(text)):
-            for marks, words in _pairs(split_labels(field)):
-                yield marks
-                for sentence, gap in _pairs(split_sentences(words)):
-                    yield from self._sentence(sentence)
-                    yield gap
+            yield from self._approved(field) or self._field(field)
             yield border
 
-    def _sentence(self, text: str) -> Iterator[Sentence | str]:
+    def _field(self, text: str) -> Iterator[Sentence | Match | str]:
+        for marks, words in _pairs(split_labels(text)):
+            yield marks
+            yield from self._approved(words) or self._sentences(words)
+
+    def _sentences(self, text: str) -> Iterator[Sentence | Match | str]:
+        for sentence, gap in _pairs(split_sentences(text)):
+            yield from self._approved(sentence) or self._sentence(sentence)
+            yield gap
+
+    def _sentence(self, text: str) -> Iterator[Sentence | Match | str]:
         before, words, after = strip_marks(text)
+        if approved := self._approved(words):
+            yield from [before, *approved, after]
+            return
         template = Template.of(words, self.glossary)
         if self.has_slots:
             template = template.hide_identifiers(self.find_identifiers)

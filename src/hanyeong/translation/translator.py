@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from statistics import fmean
 from typing import Any, Self, Unpack, overload
 
@@ -19,8 +19,9 @@ from hanyeong.translation.choice import Choice
 from hanyeong.translation.documents import TEXT_FORMATS, translate_document
 from hanyeong.translation.engines import Engine, load_engine
 from hanyeong.translation.glossary import Glossary
+from hanyeong.translation.memory import Match, Memory
 from hanyeong.translation.options import DecodeKeywords, DecodeOptions
-from hanyeong.translation.results import Alternative, TranslatedSentence, Translation
+from hanyeong.translation.results import Alternative, Origin, TranslatedSentence, Translation
 from hanyeong.translation.searcher import Searcher
 from hanyeong.translation.sentences import Layout, Sentence, Splitter
 
@@ -73,13 +74,14 @@ class Translator:
         text: str | Iterable[str],
         *,
         format: str = "text",
-        encoding: str | None = None,  # of the glossary's file
+        encoding: str | None = None,  # of the glossary's and the memory's files
         progress: Listener = ignore,
         **options: Any,
     ) -> Translation | list[Translation]:
         """Translate a text, or each of several.
 
-        The options are `beam`, `n_best`, `length_penalty`, `batch_size`, `glossary` and `style`.
+        The options are `beam`, `n_best`, `length_penalty`, `batch_size`, `glossary`, `memory` and
+        `style`.
         """
         if format not in TEXT_FORMATS:
             raise SettingsError(f"There is no format {format!r}. Choose {', '.join(TEXT_FORMATS)}.")
@@ -89,13 +91,18 @@ class Translator:
         if format == "text":
             results = plain(texts)
         else:
-            results = [translate_document(each, format, plain) for each in texts]
+            results = [
+                translate_document(each, format, plain, prepared.opened_memory) for each in texts
+            ]
         return results[0] if isinstance(text, str) else results
 
     def prepare(
         self, options: DecodeOptions, progress: Listener = ignore, encoding: str | None = None
     ) -> DecodeOptions:
-        """Refuse options that do not suit this model, and read the glossary once."""
+        """Refuse options that do not suit this model, and open the glossary and the memory once.
+
+        A memory that is open already takes in the changes to its files.
+        """
         if options.style and self.direction == "ko-en":
             raise SettingsError("A style is a Korean speech level, and this model writes English.")
         glossary = options.glossary
@@ -103,7 +110,15 @@ class Translator:
             glossary = Glossary(glossary, self._splitter.language)
         elif glossary is not None and not isinstance(glossary, Glossary):
             glossary = Glossary.read(glossary, self.direction, encoding, progress)
-        return replace(options, glossary=glossary, beam=max(options.beam, options.n_best))
+        memory = options.memory
+        if isinstance(memory, Memory) and memory.direction != self.direction:
+            memory = memory.locations
+        if isinstance(memory, Memory):
+            memory.refresh(progress)
+        elif memory is not None:
+            memory = Memory(memory, self.direction, encoding, progress)
+        beam = max(options.beam, options.n_best)
+        return replace(options, glossary=glossary, memory=memory, beam=beam)
 
     def translate_texts(
         self, texts: list[str], options: DecodeOptions, progress: Listener = ignore
@@ -113,6 +128,8 @@ class Translator:
         assert options.glossary is None or isinstance(options.glossary, Glossary)
         style = options.style if options.style in self.styles else None
         splitter = replace(self._splitter, glossary=options.glossary, style=style)
+        if memory := options.opened_memory:
+            splitter = replace(splitter, memory=cache(memory.find))
         layouts = {text: splitter.split(text) for text in dict.fromkeys(texts)}
         sentences = [s for layout in layouts.values() for s in layout.sentences()]
         chosen = self._searcher.search(sentences, options, progress)
@@ -121,23 +138,30 @@ class Translator:
 
     def _join(self, text: str, layout: Layout, chosen: dict[Sentence, Choice]) -> Translation:
         """The nth best translation of a text is made of the nth best of each of its sentences."""
+        parts = list(layout.parts())
         choices = [chosen[sentence] for sentence in layout.sentences()]
 
         def nth_best(rank: int) -> Alternative:
+            def pick(part: Sentence | Match) -> Alternative | Match:
+                return part if isinstance(part, Match) else chosen[part].ranked[rank]
+
             score = fmean(choice.ranked[rank].score for choice in choices) if choices else 0.0
-            text = layout.join(lambda s: chosen[s].ranked[rank].text)
-            warnings = (warning for choice in choices for warning in choice.ranked[rank].warnings)
-            return Alternative(text, score, tuple(dict.fromkeys(warnings)))
+            warnings = dict.fromkeys(warning for part in parts for warning in pick(part).warnings)
+            return Alternative(layout.join(lambda part: pick(part).text), score, tuple(warnings))
+
+        def translated(part: Sentence | Match) -> TranslatedSentence:
+            if isinstance(part, Match):
+                return TranslatedSentence(part.source, part.text, part.confidence, "memory")
+            best, confidence = chosen[part].ranked[0], chosen[part].confidence
+            return TranslatedSentence(part.template.source(), best.text, confidence)
 
         best, *others = map(nth_best, range(min((len(c.ranked) for c in choices), default=1)))
         warnings = best.warnings
-        if not choices and best.text == text:
+        if not parts and best.text == text:
             warnings = tuple(check_language(without_literals(text), self._splitter.language))
-        sentences = tuple(
-            TranslatedSentence(sentence.template.source(), choice.ranked[0].text, choice.confidence)
-            for sentence, choice in zip(layout.sentences(), choices, strict=True)
-        )
+        sentences = tuple(map(translated, parts))
         confidence = min((sentence.confidence for sentence in sentences), default=1.0)
+        origin: Origin = "memory" if parts and not choices else "model"
         return Translation(
-            text, best.text, best.score, tuple(others), warnings, confidence, "model", sentences
+            text, best.text, best.score, tuple(others), warnings, confidence, origin, sentences
         )
