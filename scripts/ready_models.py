@@ -53,8 +53,8 @@ SETTINGS = {
 }
 # The share of the time, GENERAL's share of the steps, and settings.
 STAGES = {
-    "broad": (0.4, 0.4, {"learning_rate": 0.007, "dropout": 0.0}),
-    "everyday": (0.6, 0.25, {"learning_rate": 0.005, "dropout": 0.1}),
+    "broad": (1 / 3, 0.4, {"learning_rate": 0.007, "dropout": 0.0}),
+    "everyday": (2 / 3, 0.25, {"learning_rate": 0.005, "dropout": 0.1}),
 }
 SHOWN = 10  # translations on a card
 
