@@ -9,6 +9,10 @@ from hanyeong.config import BFLOAT16_FROM_WIDTH, check_device
 from hanyeong.errors import SettingsError
 from hanyeong.events import Listener, Notice, ignore
 
+# 16-bit operations of one multiprocessor in one clock cycle, from each compute capability on.
+TENSOR_CORES = {(0, 0): 256, (7, 0): 1024, (8, 0): 2048, (8, 6): 768, (9, 0): 4096, (12, 0): 768}
+GPU_CLOCK, GPU_SHARE_OF_PEAK = 1.5e9, 0.25
+
 
 def choose_device(name: str, progress: Listener = ignore) -> torch.device:
     check_device(name)
@@ -28,6 +32,9 @@ def choose_device(name: str, progress: Listener = ignore) -> torch.device:
         raise SettingsError(
             f"There is no cuda:{index}. The GPUs here are numbered 0 to {count - 1}."
         )
+    torch.cuda.set_device(index)  # else seeds and pinned memory would go to the first GPU
+    # cuDNN's attention makes a plan for each new shape, and our batches have hundreds of shapes.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     return torch.device("cuda", index)
 
 
@@ -45,6 +52,14 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     """Whether this is a CPU that multiplies bfloat16 itself, and does not emulate it."""
     has = torch.cpu.get_capabilities()
     return device.type == "cpu" and bool(has.get("avx512_bf16") or has.get("amx_bf16"))
+
+
+def gpu_flops(device: torch.device) -> float:
+    """The useful arithmetic that training can expect of an NVIDIA GPU, in a second."""
+    gpu = torch.cuda.get_device_properties(device)
+    generation = max(each for each in TENSOR_CORES if each <= (gpu.major, gpu.minor))
+    peak: float = gpu.multi_processor_count * TENSOR_CORES[generation] * GPU_CLOCK
+    return peak * GPU_SHARE_OF_PEAK
 
 
 def describe(device: torch.device) -> str:

@@ -56,6 +56,15 @@ def test_the_chunked_loss_and_its_gradients_match_pytorchs(smoothing, monkeypatc
     torch.testing.assert_close(*(torch.autograd.grad(each, (x, weight)) for each in (ours, theirs)))
 
 
+def test_every_product_of_the_loss_suits_tensor_cores():
+    x, weight, bias = (torch.randn(size, requires_grad=True) for size in [(16, 8), (11, 8), (11,)])
+    with torch.profiler.profile(record_shapes=True) as profile:
+        loss.cross_entropy(x, weight, torch.ones(16).long(), 0.1, bias).backward()
+    products = [each for each in profile.events() if each.name in ("aten::mm", "aten::addmm")]
+    assert len(products) == 3
+    assert all(side % 8 == 0 for each in products for shape in each.input_shapes for side in shape)
+
+
 @pytest.mark.parametrize("shape", [(3, 32, 96), (3, 96, 32)])
 def test_orthogonalizing_approaches_the_svds_answer(shape):
     torch.manual_seed(0)

@@ -29,8 +29,6 @@ class Cluster:
             yield cls()
             return
         ours = not dist.is_initialized()
-        if device.type == "cuda":
-            torch.cuda.set_device(device)
         if ours:  # decisions travel as CPU tensors, so that they never stall a GPU
             backend = "cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo"
             dist.init_process_group(backend, timeout=PATIENCE)

@@ -17,6 +17,7 @@ from hanyeong.model.transformer import NEVER
 from hanyeong.text.tokenizer import PAD
 
 CPU_CHUNK, GPU_CHUNK = 2**18, 2**26  # logits held at once; a CPU wants them in its cache
+ALIGNMENT = 8  # a GPU's tensor cores want each side of a matrix to be a multiple of this
 
 
 class Objective(nn.Module):
@@ -68,6 +69,8 @@ class _CrossEntropy(torch.autograd.Function):
         real = (labels != PAD)[:, None]  # (tokens, 1)
         x = x * real  # padding then adds nothing to the weight's gradient
         loss = weight.new_zeros(())
+        weight = F.pad(weight, (0, 0, 0, -vocab % ALIGNMENT))
+        bias = None if bias is None else F.pad(bias, (0, -vocab % ALIGNMENT))
         x_grad, weight_grad = torch.empty_like(x), torch.zeros_like(weight)
         bias_grad = None if bias is None else torch.zeros_like(bias)
         if device != "meta" and torch.is_autocast_enabled(device):  # once, not for every product
@@ -77,12 +80,13 @@ class _CrossEntropy(torch.autograd.Function):
             chunk = slice(start, start + rows)
             label = labels[chunk, None]  # (rows, 1)
             logits = F.linear(x[chunk], weight, bias).to(loss.dtype)  # (rows, vocab)
+            mean_logit = logits[:, :vocab].mean(dim=1, keepdim=True)
+            logits[:, vocab:] = -torch.inf
             predicted = logits.softmax(dim=1)
             # The likeliest token's probability cannot underflow, so it gives the softmax's sum.
             best = logits.amax(dim=1, keepdim=True)
             log_total = best - predicted.amax(dim=1, keepdim=True).log()
-            label_logit, mean_logit = logits.gather(1, label), logits.mean(dim=1, keepdim=True)
-            smoothed_logit = (1 - smoothing) * label_logit + smoothing * mean_logit
+            smoothed_logit = (1 - smoothing) * logits.gather(1, label) + smoothing * mean_logit
             loss += ((log_total - smoothed_logit) * real[chunk]).sum()
             if learn:
                 error = predicted.sub_(smoothing / vocab)
@@ -92,7 +96,8 @@ class _CrossEntropy(torch.autograd.Function):
                 error = error.to(weight.dtype)
                 x_grad[chunk] = error @ weight
                 weight_grad += error.T @ x[chunk]
-        ctx.save_for_backward(x_grad * real, weight_grad, bias_grad)
+        bias_grad = None if bias_grad is None else bias_grad[:vocab]
+        ctx.save_for_backward(x_grad * real, weight_grad[:vocab], bias_grad)
         return loss
 
     @staticmethod

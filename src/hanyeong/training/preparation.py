@@ -14,7 +14,7 @@ import torch
 from hanyeong.budget import Budget, format_duration
 from hanyeong.config import PRESET_EPOCHS, Settings
 from hanyeong.corpus import Pair, Split
-from hanyeong.devices import describe, has_fast_bfloat16, memory_of
+from hanyeong.devices import describe, gpu_flops, has_fast_bfloat16, memory_of
 from hanyeong.errors import SettingsError
 from hanyeong.evaluation.overlap import remember
 from hanyeong.events import Listener, Notice, Progress
@@ -102,6 +102,7 @@ def _workload(split: Split, request: Request, device: torch.device, ranks: int) 
         device=device.type,
         cores=torch.get_num_threads() if device.type == "cpu" else 1,
         ranks=ranks,
+        flops=gpu_flops(device) if device.type == "cuda" else None,
         bfloat16=has_fast_bfloat16(device),
         mixed_in=len(split.train) - split.train_count,
         own_share=1 - sum(request.shares),

@@ -25,11 +25,11 @@ SHAPES = [
     (512, 6, 4),
 ]
 # Nominal rates of useful arithmetic. Nothing is timed, so the same command makes the same choice.
-FLOPS = {"cpu": 35e9, "mps": 1e12, "cuda": 15e12}  # of a core, or of a GPU
+FLOPS = {"cpu": 35e9, "mps": 1e12, "cuda": 15e12}  # of a core, or of a modest GPU
 BFLOAT16_GAIN = 2.0  # on a CPU that has it
 OPERATIONS = 6  # that a parameter costs a token: 2 forward and 4 backward
 CHARACTERS_IN_A_TOKEN = 3.6  # of English
-FASTEST_GPU_STEP = 0.03  # seconds: launching the kernels takes this long, however small they are
+FASTEST_GPU_PART = 0.03  # seconds: launching the kernels takes this long, however small they are
 DEFAULT_MINUTES = {"cpu": [1, 2, 5, 10, 20, 30, 60], "gpu": [1, 2, 5, 10, 20, 30, 60, 120, 240]}
 DEFAULT_EPOCHS = 10
 MUCH_COPYING = 0.25  # from here one vocabulary for both languages beats one for each
@@ -37,12 +37,13 @@ DROPOUT_PAST_EPOCHS = (6, 12, 20)  # each adds 0.1
 ENCODER_DEPTH = 2 / 3  # of a pretrained encoder's layers; its top ones serve its own task
 # What a model of 1.7 million parameters needs to see. A larger one needs more for each parameter.
 TOKENS_PER_PARAMETER, AT_PARAMETERS = 2.5, 1.7e6
-HEAD_START = 2.5  # with a lexicon or a pretrained encoder, a token teaches this much more
+PRIOR_GAIN = 2.5  # with a lexicon or a pretrained encoder, a token teaches this much more
 # More parameters for each token of the corpus would only memorize it. A tiny model always may.
 PARAMETERS_PER_TOKEN, TINY_MODEL = 6, 1.6e6
 BASE_RATES = {"muon": 0.01, "adamw": 0.003}  # up to width 128 and 1,000 steps
 SMALLEST_PART = 200  # tokens; below that, Python's own time dominates
 LARGEST_PART = {"cpu": 2000, "gpu": 12_500}
+LARGEST_BATCH = 25_000  # tokens, for each process
 # A large model that AdamW trained for days has much to lose. These are the customary settings.
 IMPORTED = {"optimizer": "adamw", "learning_rate": 5e-5, "dropout": 0.1, "weight_decay": 0.0}
 
@@ -58,6 +59,7 @@ class Workload:
     bfloat16: bool = False  # the device is a CPU that has it
     mixed_in: int = 0  # pairs beside the user's own
     own_share: float = 1.0  # of the steps
+    flops: float | None = None  # of this GPU, where it is known
 
     @property
     def kind(self) -> str:
@@ -101,13 +103,24 @@ class Plan:
         return self.settings.batch_size * (1 if by_tokens else self.work.pair_tokens)
 
     @property
-    def tokens_per_second(self) -> float:
+    def top_speed(self) -> float:
+        """Tokens a second, if only arithmetic took time."""
         work = self.work
-        flops = FLOPS[work.device] * math.pow(work.cores, 0.9) * work.ranks
+        flops = (work.flops or FLOPS[work.device]) * math.pow(work.cores, 0.9) * work.ranks
         if work.bfloat16 and self.settings.precision in ("auto", "bfloat16"):
             flops *= BFLOAT16_GAIN if self.shape.width >= BFLOAT16_FROM_WIDTH else 1
-        rate = flops / (OPERATIONS * self.parameters)
-        return rate if work.device == "cpu" else min(rate, self.batch_tokens / FASTEST_GPU_STEP)
+        return flops / (OPERATIONS * self.parameters)
+
+    @property
+    def gpu_tokens(self) -> float:
+        """How many the GPUs can take at once, in the time that their kernels need to launch."""
+        return min(self.top_speed * FASTEST_GPU_PART, LARGEST_PART["gpu"] * self.work.ranks)
+
+    @property
+    def tokens_per_second(self) -> float:
+        if self.work.device == "cpu":
+            return self.top_speed
+        return min(self.batch_tokens, self.gpu_tokens) / FASTEST_GPU_PART
 
     @property
     def tokens(self) -> float:
@@ -134,7 +147,7 @@ class Plan:
         vocab = max(shape.target_vocab, _full_vocab(shape.width, shape.shared_vocab))
         full = replace(self, shape=replace(shape, source_vocab=vocab, target_vocab=vocab))
         size = full.parameters
-        tokens = full.tokens * (HEAD_START if self.settings.lexicon or shape.pretrained else 1)
+        tokens = full.tokens * (PRIOR_GAIN if self.settings.lexicon or shape.pretrained else 1)
         learnable = tokens >= TOKENS_PER_PARAMETER * size * math.sqrt(size / AT_PARAMETERS)
         fed = self.parameters <= max(PARAMETERS_PER_TOKEN * self.work.all_tokens, TINY_MODEL)
         # Without a time limit, cap the width at 256 on a CPU.
@@ -189,10 +202,13 @@ def _sized(
         ),
     }
     plan = Plan(*build(values | dict(fixed)), work, budget)
+    smallest = 400.0 if work.device == "cpu" else 4000
+    if work.device != "cpu" and budget.unit == "seconds":  # a smaller batch would be no faster
+        smallest = max(smallest, plan.gpu_tokens)
     # A longer run averages over larger batches. The batch and the tokens seen depend on each other.
     for _ in range(0 if "batch_size" in fixed else 4):
-        wanted = max(0.65 * plan.tokens**0.5, 400 if work.device == "cpu" else 4000)
-        tokens = _rounded(min(wanted, work.tokens / 8, 25_000), 100, 400)
+        wanted = max(0.65 * plan.tokens**0.5, smallest)
+        tokens = _rounded(min(wanted, work.tokens / 8, LARGEST_BATCH * work.ranks), 100, 400)
         size = (
             tokens if plan.settings.batch_unit == "tokens" else math.ceil(tokens / work.pair_tokens)
         )
