@@ -85,7 +85,7 @@ class Checkpoints:
 
     def resume(self) -> tuple[State, Tensors]:
         """The newest checkpoint that is whole, or a new run's state."""
-        state, tensors = next(self._whole(), (State(), {}))
+        state, tensors = next(self._undamaged(), (State(), {}))
         if tensors:
             self._progress(Notice("resume", f"Resuming from step {state.step}."))
         elif self._weights.exists():
@@ -98,11 +98,11 @@ class Checkpoints:
         self._saved_step = state.step
         return state, tensors
 
-    def mend_weights(self) -> bool:
+    def restore_best_weights(self) -> bool:
         """Restore the best weights if their file is missing or damaged. False if they are gone."""
         if _has_weights(self._folder):
             return True
-        saved = list(self._whole())
+        saved = list(self._undamaged())
         lost = f"{self._weights} is missing or damaged"
         if not saved:
             raise ModelError(
@@ -168,7 +168,7 @@ class Checkpoints:
     def _newest_first(self) -> list[Path]:
         return sorted(self._directory.glob("step-*.safetensors"), reverse=True)
 
-    def _whole(self) -> Iterator[tuple[State, Tensors]]:
+    def _undamaged(self) -> Iterator[tuple[State, Tensors]]:
         for path in self._newest_first():
             with suppress(OSError, KeyError, safetensors.SafetensorError):
                 tensors = safetensors.torch.load(path.read_bytes())

@@ -31,19 +31,23 @@ def orthogonalize(matrices: Tensor, dtype: torch.dtype = torch.float32) -> Tenso
 
 class Muon:
     def __init__(
-        self, matrices: Mapping[Tensor, float], weight_decay: float, dtype: torch.dtype, shares: int
+        self,
+        matrices: Mapping[Tensor, float],
+        weight_decay: float,
+        dtype: torch.dtype,
+        threads: int,
     ) -> None:
         """Each matrix comes with its share of the learning rate.
 
-        Each group has one shape. `shares` cuts groups up, so that as many threads have work.
+        Matrices of one shape are updated together, in a group for each thread.
         """
-        self._paces = matrices
+        self._rate_shares = matrices
         self.weight_decay = weight_decay
         self._dtype = dtype if dtype == torch.bfloat16 else torch.float32  # float16 would overflow
         by_shape = defaultdict(list)
-        for matrix, pace in matrices.items():
-            by_shape[matrix.shape, pace].append(matrix)
-        groups = [alike[start::shares] for alike in by_shape.values() for start in range(shares)]
+        for matrix, rate_share in matrices.items():
+            by_shape[matrix.shape, rate_share].append(matrix)
+        groups = [alike[start::threads] for alike in by_shape.values() for start in range(threads)]
         self._groups = [(group, torch.zeros_like(torch.stack(group))) for group in groups if group]
         self.momentum = {  # views of the groups' stacks
             matrix: stack[i] for group, stack in self._groups for i, matrix in enumerate(group)
@@ -61,4 +65,5 @@ class Muon:
         # This size matches AdamW's updates, so that one learning rate serves both.
         size = 0.2 * max(matrices[0].shape) ** 0.5
         change = torch.stack(matrices).mul_(self.weight_decay).add_(direction, alpha=size)
-        torch._foreach_sub_(matrices, change.mul_(valid * rate * self._paces[matrices[0]]).unbind())
+        change.mul_(valid * rate * self._rate_shares[matrices[0]])
+        torch._foreach_sub_(matrices, change.unbind())

@@ -16,7 +16,7 @@ from hanyeong.training.muon import Muon
 from hanyeong.training.workers import Worker
 
 ADAM_BETAS, ADAM_EPSILON = (0.9, 0.98), 1e-9  # those of "Attention Is All You Need"
-PRETRAINED_PACE = 0.1  # of the learning rate, for layers that have much to lose
+PRETRAINED_SHARE = 0.1  # of the learning rate, for layers that have much to lose
 FIRST_LOSS_SCALE, STEPS_TO_DOUBLE_IT = 1024.0, 2000
 
 
@@ -45,14 +45,16 @@ class Optimizer:
         rest = defaultdict(list)
         for name, parameter in trained.items():
             pretrained = model.shape.pretrained and name.startswith("encoder")
-            pace = PRETRAINED_PACE if pretrained else 1.0
+            rate_share = PRETRAINED_SHARE if pretrained else 1.0
             if settings.optimizer == "muon" and name.removesuffix(".weight") in layers:
-                matrices[parameter] = pace
+                matrices[parameter] = rate_share
             else:  # norms and biases are not decayed
-                rest[pace, settings.weight_decay if parameter.dim() > 1 else 0.0].append(parameter)
+                rest[rate_share, settings.weight_decay if parameter.dim() > 1 else 0.0].append(
+                    parameter
+                )
         groups = [
-            {"params": group, "pace": pace, "weight_decay": decay}
-            for (pace, decay), group in rest.items()
+            {"params": group, "rate_share": rate_share, "weight_decay": decay}
+            for (rate_share, decay), group in rest.items()
         ]
         self.adam = torch.optim.AdamW(groups, betas=ADAM_BETAS, eps=ADAM_EPSILON, fused=True)
         self.muon = Muon(matrices, settings.weight_decay, worker.dtype, worker.count)
@@ -85,7 +87,7 @@ class Optimizer:
 
     def _adam_step(self, rate: float, valid: Tensor) -> None:
         for group in self.adam.param_groups:
-            group["lr"] = rate * group["pace"]
+            group["lr"] = rate * group["rate_share"]
         if valid.is_mps and not valid:  # Apple's fused kernel cannot skip by itself
             return
         if not valid.is_mps:

@@ -75,8 +75,8 @@ def prepare(request: Request, scratch: Path, device: torch.device, ranks: int) -
         request.check_same_data(folder, split)
         budget = request.budget or folder.run.budget
         assert budget, "a folder that was trained in has a budget"
-        whole = Checkpoints(folder, None, progress).mend_weights()
-        if whole and folder.run.result and not _extends(budget, folder.run):
+        has_weights = Checkpoints(folder, None, progress).restore_best_weights()
+        if has_weights and folder.run.result and not _extends(budget, folder.run):
             return Prepared(folder, budget, split.valid, split.test, {}, finished=True)
     else:
         encoder = open_encoder(request.encoder, progress=progress) if request.encoder else None
