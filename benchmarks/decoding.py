@@ -22,7 +22,7 @@ from transformers import MarianConfig, MarianMTModel
 from hanyeong import Translator
 from hanyeong.config import Architecture, Settings
 from hanyeong.model import Transformer
-from hanyeong.store.cache import engine_files
+from hanyeong.store.ctranslate2 import convert
 from hanyeong.store.folder import WEIGHTS, ModelFolder
 from hanyeong.store.record import Run
 from hanyeong.store.weights import serialize
@@ -78,7 +78,7 @@ def ours(folder, engine):
 
 def bare(folder, texts):
     """Tokens in and tokens out, with no text handling at all."""
-    files, cores = engine_files(folder, "int8", lambda _: None), torch.get_num_threads()
+    files, cores = convert(folder, int8=True), torch.get_num_threads()
     model = ctranslate2.Translator("model", files=files, inter_threads=cores, intra_threads=1)
     tokenizer = folder.tokenizer("ko")
     names = tokenizer.vocabulary()

@@ -73,10 +73,9 @@ def test_a_report_that_cannot_be_written_warns_once_and_changes_nothing(
     assert len({(folder / "model.safetensors").read_bytes() for folder in folders}) == 1
 
 
-def test_the_fast_engine_is_built_even_with_no_time_to_test(corpus, tmp_path):
+def test_the_report_says_if_there_was_no_time_to_test(corpus, tmp_path):
     result = hanyeong.train(corpus, tmp_path / "m", time=0.001, settings=TINY)
     assert result.test is None
-    assert list((result.folder / "cache").iterdir())
     assert "no time to test" in (result.folder / "report.html").read_text(encoding="utf-8")
 
 

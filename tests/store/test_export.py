@@ -2,6 +2,7 @@ import re
 import subprocess
 import sys
 import unicodedata
+from dataclasses import replace
 
 import marian
 import pytest
@@ -49,7 +50,9 @@ def random_folder(path, changes):
     path.mkdir()
     (path / "model.safetensors").write_bytes(serialize(model))
     settings = Settings(max_length=60)
-    return ModelFolder.create(path, "ko-en", model.shape, settings, tokenizers, Run())
+    return ModelFolder.create(
+        path, "ko-en", model.shape, settings, tokenizers, Run(length_penalty=2.0)
+    )
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -105,7 +108,11 @@ def test_the_readme_of_an_imported_model_runs(format, tmp_path):
         marian.edit(path / "config.json", max_position_embeddings=512)
         tokenizer, model = marian.load(path)
         [ids] = model.generate(
-            **tokenizer([sentence], return_tensors="pt"), num_beams=4, max_length=41
+            **tokenizer([sentence], return_tensors="pt"),
+            num_beams=4,
+            max_length=41,
+            early_stopping=True,
+            renormalize_logits=True,
         )
         expected = tokenizer.decode(ids, skip_special_tokens=True)
     else:
@@ -147,6 +154,23 @@ def test_only_a_new_or_empty_folder_is_written(tmp_path):
     output = export(folder.path, tmp_path / "empty", format="ctranslate2", progress=events.append)
     assert (output / "model.bin").is_file() and not list(output.glob(".*"))
     assert messages(events, "export-checked")
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_the_length_penalty_is_kept_and_its_loss_would_be_seen(format, tmp_path, monkeypatch):
+    folder = random_folder(tmp_path / "model", PORTABLE)
+    output = export(folder.path, tmp_path / "kept", format=format)
+    if format == "transformers":
+        assert marian.load(output)[1].generation_config.length_penalty == 2
+    else:
+        assert "length_penalty=2.0," in (output / "README.md").read_text("utf-8")
+
+    def forget(folder, *rest, write=sys.modules[export.__module__]._write):
+        return write(replace(folder, run=Run()), *rest)
+
+    monkeypatch.setattr(sys.modules[export.__module__], "_write", forget)
+    with pytest.raises(ModelError, match="another score"):
+        export(folder.path, tmp_path / "lost", format=format)
 
 
 FAULTS = {

@@ -62,7 +62,7 @@ def test_the_sinusoids_are_the_models(width):
     torch.testing.assert_close(torch.from_numpy(ours), expected, atol=4e-5, rtol=0)
 
 
-def test_a_folder_with_no_cache_translates_without_what_the_light_install_omits(old):
+def test_a_folder_translates_without_what_the_light_install_omits(old):
     light = tomllib.loads((ROOT / "translate-only/pyproject.toml").read_text("utf-8"))
     omitted = light["tool"]["hatch"]["metadata"]["hooks"]["custom"]["omit"]
     absent = [name.replace("-", "_").replace("fonttools", "fontTools") for name in omitted]
@@ -71,4 +71,3 @@ def test_a_folder_with_no_cache_translates_without_what_the_light_install_omits(
     command = [sys.executable, "-c", code, "translate", old, "비가 와요.", "--device=cpu"]
     done = subprocess.run(command, capture_output=True)
     assert done.returncode == 0 and done.stdout.strip(), done.stderr.decode()
-    assert any((old / "cache").iterdir())

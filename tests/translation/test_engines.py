@@ -3,14 +3,15 @@
 import math
 import shutil
 import sys
+from unittest.mock import Mock
 
+import ctranslate2
 import pytest
 import torch
-from helpers import PAIRS, messages, random_model, sentences
+from helpers import PAIRS, messages, random_model, sentences, snapshot
 
 from hanyeong import SettingsError, Translator
 from hanyeong.config import PRESETS, Settings
-from hanyeong.store import cache
 from hanyeong.store.folder import WEIGHTS, ModelFolder
 from hanyeong.store.record import Run
 from hanyeong.store.weights import load_model, serialize
@@ -112,39 +113,65 @@ def test_auto_falls_back_with_a_warning_if_the_fast_engine_fails(trained, monkey
     assert "no such instruction" in messages(events, "slow-engine")[0]
 
 
-@pytest.mark.parametrize("choice", [{"engine": "onnx"}, {"device": "tpu"}, {"device": "cpu:1"}])
+@pytest.mark.parametrize(
+    "choice", [{"engine": "onnx"}, {"engine": "torch:int8"}, {"device": "tpu"}, {"device": "cpu:1"}]
+)
 def test_an_unknown_engine_or_device_is_refused(trained, choice):
     with pytest.raises(SettingsError, match="There is no"):
         Translator.load(trained, **choice)
 
 
-def test_training_builds_the_files_and_a_copy_needs_no_new_ones(copy, monkeypatch):
-    monkeypatch.delattr(cache, "_build")
+def test_a_gpu_that_fails_gives_way_to_the_same_engine_on_the_cpu(trained, monkeypatch):
+    """The GPU is a mock, with the message of CTranslate2's cublas_stub.cc."""
+
+    def translator(*arguments, device, real=ctranslate2.Translator, **options):
+        if device == "cpu":
+            return real(*arguments, device=device, **options)
+        lacking = RuntimeError("Library libcublas.so.12 is not found or cannot be loaded")
+        return Mock(translate_batch=Mock(side_effect=lacking))
+
+    monkeypatch.setattr("shutil.which", lambda name: name)
+    monkeypatch.setattr("ctranslate2.get_cuda_device_count", lambda: 1)
+    monkeypatch.setattr("ctranslate2.Translator", translator)
+    events = []
+    loaded = Translator.load(trained, progress=events.append)
+    assert (loaded.engine, loaded.translate("비가 와요.").text) == ("ctranslate2", "It is raining.")
+    assert "pip install nvidia-cublas-cu12" in messages(events, "slow-engine")[0]
+    with pytest.raises(SettingsError, match="pip install nvidia-cublas-cu12"):
+        Translator.load(trained, engine="ctranslate2", device="cuda")
+
+
+@pytest.mark.parametrize(
+    ("engine", "arithmetic"), [("auto", "float32"), ("ctranslate2:int8", "int8_float32")]
+)
+def test_a_narrow_model_runs_in_float32_unless_int8_is_asked_for(trained, engine, arithmetic):
+    translator = Translator.load(trained, engine=engine, device="cpu")
+    assert translator._searcher.engine._translator.compute_type == arithmetic
+    assert translator.translate("비가 와요.").text == "It is raining."
+
+
+def test_int8_does_not_saturate_where_every_number_is_large(tmp_path):
+    """Weights of ±127 fail this on a CPU without VNNI."""
+    tokenizer = Tokenizer.learn(["ab"], size=300)
+    model = random_model(vocab=len(tokenizer), width=64)
+    model.target_embedding.weight.data.sign_().mul_(0.1)
+    model.decoder_norm.weight.data *= 0.01
+    model.decoder_norm.bias.data.fill_(1)
+    both = dict.fromkeys(["ko", "en"], tokenizer)
+    folder = ModelFolder.create(tmp_path, "ko-en", model.shape, Settings(), both, Run())
+    (tmp_path / WEIGHTS).write_bytes(serialize(model))
+    words = [tokenizer.vocabulary()[10:40]]
+    exact, rounded = (
+        FastEngine(folder, precision=each)._translator.score_batch(words, words)[0].log_probs
+        for each in ("float32", "int8")
+    )
+    assert rounded == pytest.approx(exact, abs=0.02)
+
+
+def test_loading_writes_nothing(copy):
+    before = snapshot(copy)
     assert Translator.load(copy).translate("비가 와요.").text == "It is raining."
-
-
-def test_the_files_follow_the_weights(copy):
-    model = load_model(ModelFolder.read(copy))
-    model.decoder_norm.weight.data *= -1
-    (copy / WEIGHTS).write_bytes(serialize(model))
-    assert Translator.load(copy).translate("비가 와요.").text != "It is raining."
-    assert len(list((copy / "cache").iterdir())) == 1
-
-
-def test_damaged_files_are_built_again(copy):
-    (archive,) = (copy / "cache").iterdir()
-    whole = archive.read_bytes()
-    archive.write_bytes(whole[:2000] + bytes(100) + whole[2100:])
-    assert Translator.load(copy).translate("비가 와요.").text == "It is raining."
-    assert archive.read_bytes()[2000:2100] == whole[2000:2100]
-
-
-def test_a_folder_that_cannot_be_written_uses_the_users_cache(copy, monkeypatch):
-    shutil.rmtree(copy / "cache")
-    (copy / "cache").touch()  # this stops root too, as permissions would not
-    Translator.load(copy)
-    monkeypatch.delattr(cache, "_build")
-    assert Translator.load(copy).translate("비가 와요.").text == "It is raining."
+    assert snapshot(copy) == before
 
 
 def test_batches_take_every_sentence_once_and_bound_their_tokens():

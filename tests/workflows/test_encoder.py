@@ -123,8 +123,7 @@ def test_it_exports_explains_and_runs_without_torch(model, tmp_path):
     with pytest.raises(HanyeongError, match="--encoder"):
         hanyeong.export(model, tmp_path / "other", format="transformers")
     assert run("explain", model, "비가 와요.", "-o", tmp_path / "rain.html").returncode == 0
-    bare = shutil.copytree(model, tmp_path / "bare", ignore=shutil.ignore_patterns("cache"))
-    done = run("translate", bare, "비가 와요.", without=["torch", "transformers"])
+    done = run("translate", model, "비가 와요.", without=["torch", "transformers"])
     assert done.stdout == b"It is raining.\n"
 
 

@@ -28,7 +28,7 @@ LengthPenalty = Annotated[
     float | None, Option(help="Higher favours longer translations; else the model's own.")
 ]
 BatchSize = Annotated[int, Option(help="Sentences decoded at once.")]
-Engine = Annotated[str, Option(help="auto, torch or ctranslate2.")]
+Engine = Annotated[str, Option(help="auto, torch, ctranslate2, or one like ctranslate2:int8.")]
 Glossary = Annotated[
     str | None, Option(metavar="FILE", help="Terms and their translations, as a corpus.")
 ]

@@ -1,8 +1,13 @@
-"""Our model in CTranslate2's format: the same tensors under other names, some of them stacked."""
+"""Our model in CTranslate2's format: the same tensors under other names, some of them stacked.
 
-from collections.abc import Mapping
+CTranslate2's own converter imports torch, which takes seconds. This one is quick enough to run at
+every start. The file has a version, which later releases of CTranslate2 go on reading.
+"""
+
+import json
+import struct
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +17,14 @@ from hanyeong.store.folder import ModelFolder
 from hanyeong.store.tensors import Array, sinusoids
 from hanyeong.text.tokenizer import EOS, SOS, UNK
 
-_ACTIVATIONS = {"relu": "RELU", "gelu": "GELU", "swish": "SWISH", "swiglu": "SWISH"}
+Variables = Iterator[tuple[str, Any]]  # by CTranslate2's names: arrays and numbers
+
+# Without VNNI, a CPU adds two products of 8-bit numbers in 16 bits. 2 * 255 * 63 still fits.
+LARGEST_INT8 = 63
+
+_FILE_VERSION, _SPEC, _SPEC_REVISION = 6, "TransformerSpec", 7
+_TYPES = ("float32", "int8", "int16", "int32")  # a type is written as its index
+_ACTIVATIONS = {"relu": 0, "swish": 2, "swiglu": 2, "gelu": 3}
 
 
 def open_engine(files: dict[str, bytes], **options: Any) -> Any:
@@ -24,79 +36,126 @@ def open_engine(files: dict[str, bytes], **options: Any) -> Any:
         return other.submit(ctranslate2.Translator, "hanyeong", files=files, **options).result()
 
 
-def convert(folder: ModelFolder, destination: Path, *, quantization: str | None = None) -> None:
-    """Write the model into an existing directory. It takes sources with their end token."""
-    from ctranslate2.specs import common_spec, transformer_spec
-
-    shape, weights = folder.architecture, folder.weights()
-
-    def options(shape: Architecture) -> dict[str, Any]:
-        return {
-            "num_heads": shape.heads,
-            "pre_norm": shape.norm == "pre",
-            "activation": common_spec.Activation[_ACTIVATIONS[shape.activation]],
-            "ffn_glu": shape.activation == "swiglu",
-            "rotary_dim": 0 if shape.positions == "rotary" else None,  # 0 turns every dimension
-        }
-
-    encoder = transformer_spec.TransformerEncoderSpec(
-        shape.encoder_layers, layernorm_embedding=bool(shape.pretrained), **options(shape.encoder)
-    )
-    decoder = transformer_spec.TransformerDecoderSpec(shape.decoder_layers, **options(shape))
-    for name, stack, side in [("encoder", encoder, shape.encoder), ("decoder", decoder, shape)]:
-        if side.norm == "pre":
-            _norm(stack.layer_norm, weights, f"{name}_norm")
-        if hasattr(stack, "position_encodings"):
-            # Without a table, CTranslate2 would add sinusoids of its own, not the paper's.
-            table = sinusoids(2 * folder.settings.max_length + 2, side.width)
-            rotary = side.positions == "rotary"
-            stack.position_encodings.encodings = np.zeros_like(table) if rotary else table
-        for index, layer in enumerate(stack.layer):
-            _layer(layer, weights, f"{name}.{index}")
-    if shape.pretrained:
-        encoder.scale_embeddings = False
-        encoder.position_encodings.encodings = weights["source_positions.weight"]
-        _norm(encoder.layernorm_embedding, weights, "source_norm")
-    embedding = decoder.embeddings.weight = weights["target_embedding.weight"]
-    encoder.embeddings[0].weight = weights.get("source_embedding.weight", embedding)
-    decoder.projection.weight = embedding
-    if shape.output_bias:
-        decoder.projection.bias = weights["output_bias"]
-
+def convert(
+    folder: ModelFolder, *, int8: bool = False, outputs: Sequence[int] | None = None
+) -> dict[str, bytes]:
+    """The files by name. The model takes sources with their end token, and can write only the
+    target ids in `outputs`, if they are given."""
     source, target = (tokenizer.vocabulary() for tokenizer in folder.tokenizers())
-    spec = transformer_spec.TransformerSpec(encoder, decoder)
-    spec.register_source_vocabulary(source)
-    spec.register_target_vocabulary(target)
-    spec.config.bos_token = spec.config.decoder_start_token = target[SOS]
-    spec.config.eos_token, spec.config.unk_token = target[EOS], target[UNK]
-    spec.config.layer_norm_epsilon = shape.norm_epsilon
-    spec.validate()
-    spec.optimize(quantization)
-    spec.save(str(destination))
+    weights = folder.weights()
+    weights.setdefault("source_embedding.weight", weights["target_embedding.weight"])
+    if outputs is not None:
+        target = [target[id] for id in outputs]
+        for name in weights.keys() & {"target_embedding.weight", "output_bias"}:
+            weights[name] = weights[name].take(outputs, axis=0)
+    config = {
+        "add_source_bos": False,
+        "add_source_eos": False,
+        "bos_token": target[SOS],
+        "decoder_start_token": target[SOS],
+        "eos_token": target[EOS],
+        "unk_token": target[UNK],
+        "layer_norm_epsilon": folder.architecture.norm_epsilon,
+    }
+    texts = {"config": config, "source_vocabulary": source, "target_vocabulary": target}
+    files = {f"{name}.json": json.dumps(content).encode() for name, content in texts.items()}
+    return files | {"model.bin": _serialize(_model(folder, weights), int8)}
 
 
-def _layer(spec: Any, weights: Mapping[str, Array], layer: str) -> None:
-    def linear(spec: Any, block: str, *stacked: str) -> None:
+def _model(folder: ModelFolder, weights: Mapping[str, Array]) -> Variables:
+    shape, positions = folder.architecture, 2 * folder.settings.max_length + 2
+    yield "encoder/embeddings_0/weight", weights["source_embedding.weight"]
+    yield "decoder/embeddings/weight", weights["target_embedding.weight"]
+    yield "decoder/projection/weight", weights["target_embedding.weight"]
+    if shape.output_bias:
+        yield "decoder/projection/bias", weights["output_bias"]
+    if shape.pretrained:
+        yield from _norm("encoder/layernorm_embedding", weights, "source_norm")
+    stacks = (
+        ("encoder", shape.encoder, shape.encoder_layers),
+        ("decoder", shape, shape.decoder_layers),
+    )
+    for stack, side, layers in stacks:
+        is_bert = stack == "encoder" and shape.pretrained is not None
+        yield f"{stack}/num_heads", np.int16(side.heads)
+        yield f"{stack}/pre_norm", np.int8(side.norm == "pre")
+        yield f"{stack}/activation", np.int8(_ACTIVATIONS[side.activation])
+        yield f"{stack}/scale_embeddings", np.int8(not is_bert)
+        if side.norm == "pre":
+            yield from _norm(f"{stack}/layer_norm", weights, f"{stack}_norm")
+        if is_bert:
+            yield "encoder/position_encodings/encodings", weights["source_positions.weight"]
+        elif side.positions != "rotary":  # CTranslate2's own sinusoids are not the paper's
+            yield f"{stack}/position_encodings/encodings", sinusoids(positions, side.width)
+        for index in range(layers):
+            for name, value in _layer(side, weights, f"{stack}.{index}"):
+                yield f"{stack}/layer_{index}/{name}", value
+
+
+def _layer(shape: Architecture, weights: Mapping[str, Array], layer: str) -> Variables:
+    def linear(theirs: str, block: str, *stacked: str) -> Variables:
         for part in ("weight", "bias"):
             names = [f"{layer}.{block}.{name}.{part}" for name in stacked]
             if names[0] in weights:
-                setattr(spec, part, np.concatenate([weights[name] for name in names]))
+                yield f"{theirs}/{part}", np.concatenate([weights[name] for name in names])
 
-    linear(spec.self_attention.linear[0], "self_attention", "query", "key", "value")
-    linear(spec.self_attention.linear[1], "self_attention", "output")
-    _norm(spec.self_attention.layer_norm, weights, f"{layer}.self_residual.norm")
+    yield from linear("self_attention/linear_0", "self_attention", "query", "key", "value")
+    yield from linear("self_attention/linear_1", "self_attention", "output")
+    yield from _norm("self_attention/layer_norm", weights, f"{layer}.self_residual.norm")
+    if shape.positions == "rotary":
+        yield "self_attention/rotary_dim", np.int32(0)  # 0 turns every dimension
+        yield "self_attention/rotary_interleave", np.int8(True)
     if layer.startswith("decoder"):
-        linear(spec.attention.linear[0], "cross_attention", "query")
-        linear(spec.attention.linear[1], "cross_attention", "key", "value")
-        linear(spec.attention.linear[2], "cross_attention", "output")
-        _norm(spec.attention.layer_norm, weights, f"{layer}.cross_residual.norm")
-    gated = f"{layer}.feed_forward.gate.weight" in weights
-    linear(spec.ffn.linear_0, "feed_forward", "gate" if gated else "up")
+        yield from linear("attention/linear_0", "cross_attention", "query")
+        yield from linear("attention/linear_1", "cross_attention", "key", "value")
+        yield from linear("attention/linear_2", "cross_attention", "output")
+        yield from _norm("attention/layer_norm", weights, f"{layer}.cross_residual.norm")
+    gated = shape.activation == "swiglu"
+    yield from linear("ffn/linear_0", "feed_forward", "gate" if gated else "up")
     if gated:
-        linear(spec.ffn.linear_0_noact, "feed_forward", "up")
-    linear(spec.ffn.linear_1, "feed_forward", "down")
-    _norm(spec.ffn.layer_norm, weights, f"{layer}.feed_residual.norm")
+        yield from linear("ffn/linear_0_noact", "feed_forward", "up")
+    yield from linear("ffn/linear_1", "feed_forward", "down")
+    yield from _norm("ffn/layer_norm", weights, f"{layer}.feed_residual.norm")
 
 
-def _norm(spec: Any, weights: Mapping[str, Array], name: str) -> None:
-    spec.gamma, spec.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
+def _norm(theirs: str, weights: Mapping[str, Array], ours: str) -> Variables:
+    yield f"{theirs}/gamma", weights[f"{ours}.weight"]
+    yield f"{theirs}/beta", weights[f"{ours}.bias"]
+
+
+def _serialize(variables: Variables, int8: bool) -> bytes:
+    """model.bin: a header, the variables, and then the second names of tied matrices."""
+    stored: dict[str, Any] = {}
+    aliases, embeddings = {}, dict[int, str]()
+    for name, value in variables:
+        if id(value) in embeddings:
+            aliases[name] = embeddings[id(value)]
+        elif int8 and name.endswith("/weight"):
+            stored[name], stored[f"{name}_scale"] = _quantized(value)
+        else:
+            stored[name] = value
+        if "/embeddings" in name:
+            embeddings.setdefault(id(value), name)
+    parts = [_numbers(_FILE_VERSION), _text(_SPEC), _numbers(_SPEC_REVISION, len(stored))]
+    for name, value in stored.items():
+        parts += _text(name), bytes([value.ndim]), _numbers(*value.shape)
+        parts += bytes([_TYPES.index(value.dtype.name)]), _numbers(value.nbytes)
+        parts.append(np.ascontiguousarray(value).data)
+    parts.append(_numbers(len(aliases)))
+    parts += (_text(alias) + _text(name) for alias, name in aliases.items())
+    return b"".join(parts)
+
+
+def _quantized(matrix: Array) -> tuple[Array, Array]:
+    """Whole numbers, and what each row was multiplied by."""
+    scale = LARGEST_INT8 / np.maximum(matrix.max(axis=1), -matrix.min(axis=1)).clip(min=1e-12)
+    scaled = matrix * scale[:, None]
+    return np.rint(scaled, out=scaled).astype(np.int8), scale
+
+
+def _numbers(*numbers: int) -> bytes:
+    return struct.pack(f"{len(numbers)}I", *numbers)
+
+
+def _text(text: str) -> bytes:
+    return struct.pack("H", len(text) + 1) + text.encode() + b"\0"

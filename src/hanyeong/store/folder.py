@@ -20,7 +20,7 @@ from hanyeong.text.tokenizer import Tokenizer
 
 FORMAT_VERSION = 2
 CONFIG, WEIGHTS, METRICS, CARD = "config.json", "model.safetensors", "metrics.jsonl", "README.md"
-DATA, CHECKPOINTS, TENSORBOARD, CACHE = "data", "checkpoints", "tensorboard", "cache"
+DATA, CHECKPOINTS, TENSORBOARD = "data", "checkpoints", "tensorboard"
 READY = Path(__file__).parents[1] / "data" / "ready"  # a model folder for each direction
 SENTENCE_HASHES = "sentences.hashes"  # in DATA
 TOKENIZERS = {each.kind: each for each in (Tokenizer, MarianTokenizer)}

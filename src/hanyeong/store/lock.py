@@ -8,7 +8,7 @@ import filelock
 
 from hanyeong.errors import ModelError
 from hanyeong.files import TEMPORARY, remove, remove_abandoned
-from hanyeong.store.folder import CACHE, CHECKPOINTS, CONFIG, DATA, TOKENIZERS, WEIGHTS, ModelFolder
+from hanyeong.store.folder import CHECKPOINTS, CONFIG, DATA, TOKENIZERS, WEIGHTS, ModelFolder
 
 LOCK = ".hanyeong.lock"
 SCRATCH = ".hanyeong.scratch"  # also marks a folder as ours before it has a config.json
@@ -26,7 +26,7 @@ def lock_folder(path: Path) -> Iterator[Path]:
         path.mkdir(parents=True, exist_ok=True)
         lock.acquire()  # the system releases it when a process dies
         try:
-            for name in (".", DATA, CHECKPOINTS, CACHE):
+            for name in (".", DATA, CHECKPOINTS):
                 remove_abandoned(path / name)
             remove(path / SCRATCH)
             (path / SCRATCH).mkdir()

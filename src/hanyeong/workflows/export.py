@@ -61,8 +61,8 @@ def export(model: StrPath, output: StrPath, *, format: str, progress: Listener =
         (draft / CARD).write_text(_readme(folder, format, written), encoding="utf-8")
         progress(Progress("Exporting", 2, 2))
     message = (
-        f"Checked against the PyTorch engine on {len(sentences)} sentences: the same token ids "
-        f"and greedy output, and log-probabilities within {difference:.1e}."
+        f"Checked against the PyTorch engine on {len(sentences)} sentences: the same token ids, "
+        f"greedy output and beam scores, and log-probabilities within {difference:.1e}."
     )
     progress(Notice("export-checked", message))
     return path

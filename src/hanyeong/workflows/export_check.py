@@ -9,7 +9,7 @@ import torch
 from hanyeong.errors import ModelError
 from hanyeong.store.folder import ModelFolder
 from hanyeong.store.weights import load_model
-from hanyeong.text.tokenizer import EOS, SOS
+from hanyeong.text.tokenizer import EOS, PAD, SOS, UNK
 from hanyeong.translation.engines.reference import TorchEngine
 
 TOLERANCE = 1e-3  # in a log-probability: far above rounding, and far below any mistake
@@ -26,6 +26,8 @@ class Export(Protocol):
     def encode(self, text: str) -> list[int]: ...
     def greedy(self, text: str, limit: int) -> list[int]: ...
     def log_probs(self, text: str, target: list[int]) -> list[float]: ...
+    def beam(self, text: str, limit: int) -> tuple[list[int], float]:
+        """The best tokens, with [EOS], and their score, under the options that users get."""
 
 
 @torch.no_grad()
@@ -58,6 +60,14 @@ def check(folder: ModelFolder, export: Export, sentences: Sequence[str]) -> floa
                 if abs(log_probs[ours] - log_probs[theirs]) > TOLERANCE:
                     raise _failure(folder, f"it translates {sentence!r} differently")
                 break  # a tie, which rounding may break either way
+
+        # Only a beam's score shows the length penalty.
+        tokens, score = export.beam(sentence, limit)
+        [logits] = model(torch.tensor([source]), torch.tensor([[SOS, *tokens[:-1]]]))
+        logits[:, [PAD, SOS, UNK]] = -math.inf
+        total = float(logits.log_softmax(dim=-1)[range(len(tokens)), tokens].sum())
+        if not abs(score * len(tokens) ** folder.run.length_penalty - total) <= TOLERANCE * limit:
+            raise _failure(folder, f"its beam search gives another score for {sentence!r}")
     return largest
 
 

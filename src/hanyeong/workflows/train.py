@@ -192,7 +192,6 @@ def _finish(trainer: "Trainer", report: "_Report") -> TrainResult:
             "learning_rate."
         )
         trainer.progress(Notice("no-gain", message, warning=True))
-    # Loading builds the fast engine's files, which are wanted however little time is left.
     translator = _translator(trainer, folder)
     valid, seconds = trainer.prepared.valid, deadline.seconds_left() / 3
     fitted = fit_length_penalty(translator, valid, seconds) if state.best_step else None

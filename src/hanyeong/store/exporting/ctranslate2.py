@@ -10,15 +10,10 @@ from hanyeong.text.tokenizer import CONTROLS, PAD, SOS, UNK
 _EXAMPLE = """\
 import ctranslate2
 {subwords.example}
-translator = ctranslate2.Translator(folder)  # compute_type="int8" is faster on a CPU
-[result] = translator.translate_batch(
-    [tokens],
-    beam_size=4,
-    max_input_length=0,  # or a long sentence is cut silently
-    min_decoding_length=0,
-    max_decoding_length={limit},
-    suppress_sequences=[["[PAD]"], ["[SOS]"], ["[UNK]"]],
-)
+translator = ctranslate2.Translator(folder)
+options = dict(
+{options})
+[result] = translator.translate_batch([tokens], **options)
 print({subwords.decoding})
 """
 
@@ -29,9 +24,20 @@ class CTranslate2Export:
     def __init__(self, folder: ModelFolder, path: Path) -> None:
         subwords = subwords_of(folder)
         self.packages = ["ctranslate2", subwords.package]
-        self.example = _EXAMPLE.format(subwords=subwords, limit=2 * folder.settings.max_length)
-        convert(folder, path)
-        self._translator = open_engine({file.name: file.read_bytes() for file in path.iterdir()})
+        self._options = {
+            "beam_size": 4,
+            "length_penalty": folder.run.length_penalty,
+            "max_input_length": 0,  # or a long sentence is cut silently
+            "min_decoding_length": 0,
+            "max_decoding_length": 2 * folder.settings.max_length,
+            "suppress_sequences": [[CONTROLS[id]] for id in (PAD, SOS, UNK)],
+        }
+        options = "".join(f"    {key}={value!r},\n" for key, value in self._options.items())
+        self.example = _EXAMPLE.format(subwords=subwords, options=options)
+        files = convert(folder)
+        for name, content in files.items():
+            (path / name).write_bytes(content)
+        self._translator = open_engine(files)
         self._tokens = subwords.for_ctranslate2(folder, path)
         source, self._words = (tokenizer.vocabulary() for tokenizer in folder.tokenizers())
         self._source_ids = {token: id for id, token in enumerate(source)}
@@ -40,14 +46,15 @@ class CTranslate2Export:
         return [self._source_ids.get(token, UNK) for token in self._tokens(text)]
 
     def greedy(self, text: str, limit: int) -> list[int]:
-        [result] = self._translator.translate_batch(
-            [self._tokens(text)],
-            beam_size=1,
-            min_decoding_length=0,
-            max_decoding_length=limit,
-            suppress_sequences=[[CONTROLS[id]] for id in (PAD, SOS, UNK)],
-        )
-        return [self._words.index(token) for token in result.hypotheses[0]]
+        return self._search(text, beam_size=1, max_decoding_length=limit)[0]
+
+    def beam(self, text: str, limit: int) -> tuple[list[int], float]:
+        return self._search(text, max_decoding_length=limit, return_end_token=True)
+
+    def _search(self, text: str, **changes: int) -> tuple[list[int], float]:
+        options = self._options | changes | {"return_scores": True}
+        [result] = self._translator.translate_batch([self._tokens(text)], **options)
+        return [self._words.index(token) for token in result.hypotheses[0]], result.scores[0]
 
     def log_probs(self, text: str, target: list[int]) -> list[float]:
         words = [self._words[id] for id in target]

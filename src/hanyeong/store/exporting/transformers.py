@@ -62,6 +62,13 @@ class TransformersExport:
         tokens = [self._target_ids.get(id, UNK) for id in output[1:].tolist()]
         return tokens[:-1] if tokens[-1] == EOS else tokens
 
+    def beam(self, text: str, limit: int) -> tuple[list[int], float]:
+        options = {"max_length": limit + 1, "output_scores": True, "return_dict_in_generate": True}
+        with _quiet():
+            output = self._model.generate(**self._inputs(text), **options)
+        tokens = [self._target_ids.get(id, UNK) for id in output.sequences[0, 1:].tolist()]
+        return tokens, float(output.sequences_scores[0])
+
     @torch.no_grad()
     def log_probs(self, text: str, target: list[int]) -> list[float]:
         ids = torch.tensor([self._theirs[id] for id in (SOS, *target, EOS)])
@@ -113,6 +120,9 @@ def _write(folder: ModelFolder, path: Path) -> Numbering:
             config["pad_token_id"] = numbering.source[PAD]
     search = ids | {
         "num_beams": 4,
+        "length_penalty": folder.run.length_penalty,
+        "early_stopping": True,  # as ours stops; else a high penalty would draw the search out
+        "renormalize_logits": True,
         "max_length": 2 * folder.settings.max_length + 1,
         "suppress_tokens": sorted({target[id] for id in (PAD, SOS, UNK)}),
     }

@@ -10,10 +10,11 @@ from hanyeong.config import check_device
 from hanyeong.errors import SettingsError
 from hanyeong.events import Listener, Notice
 from hanyeong.store.folder import ModelFolder
-from hanyeong.text.tokenizer import EOS
 from hanyeong.translation.options import DecodeOptions
 from hanyeong.translation.results import Hypothesis
 
+PRECISIONS = ("float32", "float16", "int8")  # CTranslate2's, asked for as in ctranslate2:int8
+ENGINES = ("auto", "torch", "ctranslate2", *(f"ctranslate2:{each}" for each in PRECISIONS))
 TOKENS_EACH = 32  # a batch of longer sentences has fewer of them, so that its memory is bounded
 
 
@@ -67,8 +68,9 @@ def batches(lengths: Sequence[int], size: int, workers: int = 1) -> Iterator[lis
 
 def load_engine(folder: ModelFolder, engine: str, device: str, progress: Listener) -> Engine:
     """`auto` takes CTranslate2 wherever it runs on the device that PyTorch would use."""
-    if engine not in ("auto", "torch", "ctranslate2"):
-        raise SettingsError(f"There is no engine {engine!r}. Choose auto, torch or ctranslate2.")
+    if engine not in ENGINES:
+        raise SettingsError(f"There is no engine {engine!r}. Choose {', '.join(ENGINES)}.")
+    engine, _, precision = engine.partition(":")
     check_device(device)
     if device == "auto" and not shutil.which("nvidia-smi"):
         device = "cpu"  # known without torch, which takes seconds to load
@@ -79,9 +81,10 @@ def load_engine(folder: ModelFolder, engine: str, device: str, progress: Listene
         raise SettingsError(f"The engine {engine} is not installed. Run: pip install {engine}")
     if engine == "ctranslate2":
         try:
-            return _fast(folder, device, progress)
+            return _fast(folder, device, precision, progress)
         except (ImportError, RuntimeError, ValueError) as error:
             problem = f"CTranslate2 cannot run this model on the device {device} ({error})."
+            problem += _advice(error)
             if not find_spec("torch"):
                 raise SettingsError(f"{problem} For the other engine: pip install torch") from error
             if not may_fall_back:
@@ -90,17 +93,22 @@ def load_engine(folder: ModelFolder, engine: str, device: str, progress: Listene
     return _reference(folder, device, progress)
 
 
-def _fast(folder: ModelFolder, device: str, progress: Listener) -> Engine:
+def _fast(folder: ModelFolder, device: str, precision: str, progress: Listener) -> Engine:
     import ctranslate2
 
     from hanyeong.translation.engines.fast import FastEngine
 
-    if device == "auto":
-        device = "cuda" if ctranslate2.get_cuda_device_count() else "cpu"
-    engine = FastEngine(folder, device, progress)
-    if device != "cpu":  # a missing CUDA library shows only when it is first needed
-        engine.search([[EOS]], [1], 1, 1.0)
-    return engine
+    if device == "auto" and ctranslate2.get_cuda_device_count():
+        try:
+            return FastEngine(folder, "cuda", precision)
+        except (RuntimeError, ValueError) as error:
+            message = f"CTranslate2 cannot use the GPU ({error}), so it uses the CPU."
+            progress(Notice("slow-engine", message + _advice(error), warning=True))
+    return FastEngine(folder, "cpu" if device == "auto" else device, precision)
+
+
+def _advice(error: Exception) -> str:
+    return " For cuBLAS 12: pip install nvidia-cublas-cu12." if "cublas" in str(error) else ""
 
 
 def _reference(folder: ModelFolder, device: str, progress: Listener) -> Engine:
