@@ -35,7 +35,7 @@ class FastEngine:
             compute_type=self.precision,
             device=kind,
             device_index=int(index or 0),
-            inter_threads=self.workers,
+            inter_threads=self.workers + 1,  # the spare one is for a server's short requests
             intra_threads=threads,
         )
         self._source, self._target = (tokenizer.vocabulary() for tokenizer in folder.tokenizers())
