@@ -75,6 +75,16 @@ class Glossary:
             progress(Notice("glossary-conflict", message, warning=True))
         return cls(terms, "ko" if direction == "ko-en" else "en")
 
+    def updated(self, terms: Mapping[str, str]) -> Self:
+        """A copy with more terms, which win over its own."""
+        new = type(self)(terms, self.language)
+        shared = {key: self._entries.get(key, {}) | entry for key, entry in new._entries.items()}
+        new._entries = self._entries | shared
+        new._prefixes |= self._prefixes
+        new._heads |= self._heads
+        new._size += self._size
+        return new
+
     def find(self, text: str) -> list[tuple[int, int, str]]:
         """The start, end and translation of each term, in order. Of two that overlap, the longer.
 
