@@ -6,7 +6,8 @@ import threading
 import pytest
 import requests
 
-from hanyeong import Notice, Translation, Translator
+from hanyeong import Notice, Translation
+from hanyeong.events import ignore
 from hanyeong.server.access import Access
 from hanyeong.server.app import create_app
 from hanyeong.server.run import create_server, listen
@@ -59,8 +60,9 @@ class Echo:
 
 
 @contextlib.contextmanager
-def running(models, **access):
-    server = create_server(create_app(Service(models.values(), DecodeOptions()), Access(**access)))
+def running(models, options=None, **access):
+    service = Service(models.values(), options or DecodeOptions())
+    server = create_server(create_app(service, Access(**access)))
     with listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
@@ -73,7 +75,7 @@ def running(models, **access):
 
 @pytest.fixture(scope="session")
 def models(trained):
-    return {"ko-en": Model(str(trained), Translator.load(trained, device="cpu"))}
+    return {"ko-en": Model.load(str(trained), DecodeOptions(), "auto", "cpu", ignore)}
 
 
 @pytest.fixture(scope="module")

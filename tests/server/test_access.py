@@ -38,6 +38,16 @@ def test_without_a_key_other_sites_cannot_post(start, echoes):
     assert statuses(server, "Origin", [server.url]) == [200]
 
 
+@pytest.mark.parametrize(
+    "access", [{}, {"key": "k"}, {"key": "k", "origins": ["https://a.example"]}]
+)
+def test_a_refused_origin_is_named_with_the_flag(start, echoes, access):
+    headers = {"Origin": SITE, "Access-Control-Request-Method": "POST"}
+    refused = start(echoes, **access).request("OPTIONS", "/translate", headers=headers)
+    assert (refused.status_code, refused.json()["code"]) == (403, "origin")
+    assert f"--allow-origin {SITE}" in refused.json()["error"]
+
+
 def test_an_allowed_origin_may_call_and_read(start, echoes):
     server = start(echoes, origins=["HTTPS://App.example:443/"])
     asking = {

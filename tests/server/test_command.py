@@ -11,7 +11,7 @@ from unittest.mock import MagicMock
 
 import pytest
 import requests
-from helpers import command
+from helpers import command, write_tsv
 from typer.testing import CliRunner
 
 from hanyeong import SettingsError
@@ -24,9 +24,11 @@ def invoke(*arguments):
 
 
 @pytest.fixture
-def root_logger(monkeypatch):
-    """Takes back the handler that the server puts on it."""
-    monkeypatch.setattr(logging.root, "handlers", [])
+def loggers(monkeypatch):
+    """Takes back the handler that the server puts on them."""
+    for logger in map(logging.getLogger, ("uvicorn", "asyncio")):
+        monkeypatch.setattr(logger, "handlers", [])
+        monkeypatch.setattr(logger, "propagate", True)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")
@@ -62,7 +64,7 @@ def test_a_signal_finishes_the_open_request_and_nothing_is_logged(trained, name)
             server.kill()
 
 
-def test_a_failure_is_logged_without_the_text(start, echoes, root_logger, capsys):
+def test_a_failure_is_logged_without_the_text(start, echoes, loggers, capsys):
     run._log_without_text()
     server, text = start(echoes), "fail " + "비밀"[::-1]
     failed = server.translate(text)
@@ -85,7 +87,7 @@ def test_a_failure_is_logged_without_the_text(start, echoes, root_logger, capsys
     ],
 )
 def test_listening_elsewhere_without_a_key_warns(
-    trained, monkeypatch, root_logger, host, bound, options, warned
+    trained, monkeypatch, loggers, host, bound, options, warned
 ):
     # Only the socket and uvicorn are stand-ins, so that no real port is open to other machines.
     sockets, create_app = MagicMock(), MagicMock()
@@ -100,12 +102,44 @@ def test_listening_elsewhere_without_a_key_warns(
     assert access.loopback == (bound in ("127.0.0.1", "::1"))
 
 
+def test_a_taken_port_is_refused_with_a_free_one(trained):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        with pytest.raises(SettingsError, match="another program has it") as refused:
+            invoke(trained, "--port", taken.getsockname()[1])
+        other = int(re.search(r"Try --port (\d+)", str(refused.value))[1])
+        socket.create_server(("127.0.0.1", other)).close()
+
+
+def test_the_memory_and_the_glossary_are_the_servers(trained, tmp_path):
+    memory = write_tsv(tmp_path / "memory.tsv", [("비가 와요.", "Rain is falling.")])
+    glossary = write_tsv(tmp_path / "terms.tsv", [("한영", "Hanyeong"), ("서버", "server")])
+    line = command("serve", trained, "--port=0", "--memory", memory, "--glossary", glossary)
+    with subprocess.Popen(line, stderr=subprocess.PIPE, encoding="utf-8") as process:
+        try:
+            url = next(m[0] for said in process.stderr if (m := re.search(r"http://\S+", said)))
+            languages = {"source": "ko", "target": "en"}
+
+            def translate(q, **fields):
+                return requests.post(f"{url}/translate", json={"q": q} | languages | fields).json()
+
+            found = translate("비가 와요. 내일 만나자.", sentences=True)["sentences"]
+            assert [(each["translation"], each["origin"]) for each in found] == [
+                ("Rain is falling.", "memory"),
+                ("See you tomorrow.", "model"),
+            ]
+            assert translate(["한영", "서버"])["translatedText"] == ["Hanyeong", "server"]
+            mixed = translate(["한영", "서버"], glossary={"서버": "host"})
+            assert mixed["translatedText"] == ["Hanyeong", "host"]
+
+            write_tsv(memory, [("비가 와요.", "It rains.")])
+            files = {"file": ("a.md", "# 비가 와요.\n\n서버\n")}
+            reply = requests.post(f"{url}/translate_file", data=languages, files=files).json()
+            assert requests.get(reply["translatedFileUrl"]).text == "# It rains.\n\nserver\n"
+        finally:
+            process.kill()
+
+
 def test_mistakes_are_found_before_serving(trained):
-    with (
-        socket.create_server(("127.0.0.1", 0)) as taken,
-        pytest.raises(SettingsError, match="Cannot listen on"),
-    ):
-        invoke(trained, "--port", taken.getsockname()[1])
     for option, message in (
         (trained, "both translate"),
         ("--beam=0", "beam"),

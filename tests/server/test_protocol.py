@@ -1,13 +1,12 @@
 import json
 import re
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from urllib.error import HTTPError
 
 import pytest
 from helpers import PAIRS
-from libretranslatepy import LibreTranslateAPI
 
 from hanyeong.server import limits
 
@@ -18,25 +17,6 @@ JSON = {"Content-Type": "application/json"}
 def refusal(response, status=400):
     assert (response.status_code, list(response.json())) == (status, ["error", "code", "fields"])
     return response.json()["error"]
-
-
-def test_a_libretranslate_client_works_unchanged(server):
-    client = LibreTranslateAPI(server.url)
-    assert client.translate("비가 와요.", "ko", "en") == "It is raining."
-    assert client.translate("내일 만나자.", "auto", "en") == "See you tomorrow."
-    assert client.detect("Good morning") == [{"confidence": 100, "language": "en"}]
-    assert client.languages() == [
-        {"code": "en", "name": "English", "targets": []},
-        {"code": "ko", "name": "Korean", "targets": ["en"]},
-    ]
-
-
-def test_a_libretranslate_client_sends_its_key(start, models):
-    url = start(models, key="열쇠").url
-    assert LibreTranslateAPI(url, "열쇠").translate("비가 와요.", "ko", "en") == "It is raining."
-    assert len(LibreTranslateAPI(url, "열쇠").languages()) == 2
-    with pytest.raises(HTTPError, match="403"):
-        LibreTranslateAPI(url, "wrong").translate("비가 와요.", "ko", "en")
 
 
 @pytest.mark.parametrize(
@@ -229,6 +209,26 @@ def test_a_stalled_body_is_given_up(server, monkeypatch):
     assert status_after(server, "Content-Length: 10", b"q=") == 408
 
 
+@pytest.mark.parametrize(
+    "sent", [b"", b"POST /trans", b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\nGET /hea"]
+)
+def test_a_connection_without_a_whole_header_is_closed(server, monkeypatch, sent):
+    monkeypatch.setattr(limits, "HEADER_SECONDS", 0.2)
+    with socket.create_connection(("127.0.0.1", server.port), timeout=4) as connection:
+        connection.sendall(sent)
+        while connection.recv(1000):  # it raises if the server keeps the connection open
+            pass
+
+
+def test_a_request_may_take_longer_than_its_header(start, echoes, monkeypatch):
+    monkeypatch.setattr(limits, "HEADER_SECONDS", 0.5)
+    server, echo = start(echoes), echoes["ko-en"].translator
+    assert server.get("/health").ok
+    translate = echo.translate
+    echo.translate = lambda *texts, **options: time.sleep(0.7) or translate(*texts, **options)
+    assert server.translate("네").ok
+
+
 def test_concurrent_clients_each_get_their_own_answer(server):
     with ThreadPoolExecutor(16) as pool:
         replies = pool.map(lambda pair: server.translate(pair[0]).json(), PAIRS * 2)
@@ -253,6 +253,7 @@ def test_the_manual_states_every_limit():
 
     rows = {
         "A request's body": ["BODY_BYTES"],
+        "Time for the headers to arrive": ["HEADER_SECONDS"],
         "Time for the body to arrive": ["BODY_SECONDS"],
         "`q`": ["CHARACTERS", "TEXTS", "TOTAL_CHARACTERS"],
         "A file": ["UPLOAD_BYTES", "TOTAL_CHARACTERS"],

@@ -1,15 +1,12 @@
 """hanyeong serve"""
 
-from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
 
 from hanyeong.cli import options
 from hanyeong.cli.display import Display
-from hanyeong.config import DIRECTIONS
 from hanyeong.translation.options import DecodeOptions
-from hanyeong.translation.translator import Translator
 
 
 def serve(
@@ -27,17 +24,30 @@ def serve(
         list[str] | None,
         Option(metavar="ORIGIN", help="A site whose pages may call the server, or * for all."),
     ] = None,
+    memory: options.Memory = None,
+    glossary: options.Glossary = None,
+    encoding: options.Encoding = None,
     beam: options.Beam = DecodeOptions.beam,
     batch_size: options.BatchSize = DecodeOptions.batch_size,
     engine: options.Engine = "auto",
     device: options.Device = "auto",
 ) -> None:
     """Serve a web page, and LibreTranslate's HTTP API."""
-    from hanyeong.server import run
-    from hanyeong.server.service import Model, Service
+    from hanyeong import server
 
-    decoding = DecodeOptions(beam=beam, batch_size=batch_size)
-    with Display() as display, run.listen(host, port) as listener:  # a taken port fails at once
-        load = partial(Translator.load, engine=engine, device=device, progress=display)
-        service = Service([Model(name, load(name)) for name in models or DIRECTIONS], decoding)
-        run.serve(listener, service, api_key, allow_origin or [], display)
+    with Display() as display:
+        server.serve(
+            *models or [],
+            host=host,
+            port=port,
+            api_key=api_key,
+            allow_origin=allow_origin or [],
+            memory=memory or None,
+            glossary=glossary,
+            encoding=encoding,
+            beam=beam,
+            batch_size=batch_size,
+            engine=engine,
+            device=device,
+            progress=display,
+        )

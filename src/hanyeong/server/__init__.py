@@ -1,1 +1,5 @@
-"""The HTTP server and its page. It speaks LibreTranslate's protocol, and calls `Translator`."""
+"""The web page and the HTTP API. Only `serve` is public."""
+
+from hanyeong.server.run import serve
+
+__all__ = ["serve"]

@@ -1,9 +1,11 @@
 """The routes: the API, the web page, and the API's own page."""
 
+import asyncio
 import mimetypes
+from collections.abc import Coroutine
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from fastapi import FastAPI, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
@@ -16,13 +18,17 @@ from hanyeong.errors import CorpusError, SettingsError, missing_package
 from hanyeong.server import limits, protocol
 from hanyeong.server.access import Access, SecurityMiddleware
 from hanyeong.server.bodies import Body, read_fields, validate
+from hanyeong.server.detection import detect
 from hanyeong.server.files import SUFFIXES, Downloads
 from hanyeong.server.refusals import Cause, Refusal
-from hanyeong.server.service import Service, detect
+from hanyeong.server.service import Service
 from hanyeong.text.scripts import LANGUAGE_NAMES
+
+Reply = TypeVar("Reply")
 
 _STATIC = Path(__file__).with_name("static")
 _CONTENT_TYPES = ("application/json", "application/x-www-form-urlencoded", "multipart/form-data")
+_EXPECTED = (Refusal, HTTPException, SettingsError, CorpusError, ModuleNotFoundError)
 _ERRORS = {
     400: "A field is missing, empty, unsupported or over its limit",
     403: "The key, the origin or the host name is refused",
@@ -35,7 +41,6 @@ _ERRORS = {
 
 
 def create_app(service: Service, access: Access) -> FastAPI:
-    handled = (Refusal, HTTPException, SettingsError, CorpusError, ModuleNotFoundError, Exception)
     app = FastAPIOffline(
         title="hanyeong",
         summary="Korean-English translation, in LibreTranslate's protocol.",
@@ -44,25 +49,29 @@ def create_app(service: Service, access: Access) -> FastAPI:
         favicon_url="static/icon.svg",
         redirect_slashes=False,
         telemetry=dict.fromkeys(("logs", "tracing", "metrics"), False),  # they hold users' text
-        exception_handlers=dict.fromkeys(handled, _error_reply),
+        exception_handlers=dict.fromkeys((*_EXPECTED, Exception), _error_reply),
     )
     downloads, has_key = Downloads(), access.key is not None
 
-    async def read(request: Request, body: type[Body]) -> Body:
-        most = limits.UPLOAD_BYTES if body is protocol.FileRequest else limits.BODY_BYTES
-        fields = await read_fields(request, most)
+    async def read(request: Request, most_bytes: int = limits.BODY_BYTES) -> dict[str, Any]:
+        fields = await read_fields(request, most_bytes)
         access.check_key(fields.get("api_key"))
-        return validate(body, fields)
+        return fields
 
     @app.post("/translate", **_takes(protocol.TranslateRequest))
     async def translate(request: Request) -> protocol.TranslateReply:
         """Translate a text, or each of a list of texts."""
-        return await service.translate(await read(request, protocol.TranslateRequest))
+        fields = await read(request)
+        if protocol.WEBLATE_TEST.items() <= fields.items():
+            return protocol.WEBLATE_TEST_REPLY
+        body = validate(protocol.TranslateRequest, fields)
+        return await _while_connected(request, service.translate(body))
 
     @app.post("/translate_file", **_takes(protocol.FileRequest, ("multipart/form-data",)))
     async def translate_file(request: Request) -> protocol.FileReply:
         """Translate a document, and tell where to fetch it."""
-        file = await service.translate_file(await read(request, protocol.FileRequest))
+        body = validate(protocol.FileRequest, await read(request, limits.UPLOAD_BYTES))
+        file = await _while_connected(request, service.translate_file(body))
         url = request.url_for("download_file", name=downloads.add(file))
         warnings = list(map(protocol.WarningBody.model_validate, file.warnings))
         return protocol.FileReply(translated_file_url=str(url), warnings=warnings or None)
@@ -74,12 +83,13 @@ def create_app(service: Service, access: Access) -> FastAPI:
     @app.post("/detect", name="detect", **_takes(protocol.DetectRequest))
     async def detect_language(request: Request) -> list[protocol.Detection]:
         """Tell Korean from English, by the script and the grammar."""
-        return [detect((await read(request, protocol.DetectRequest)).q)]
+        return [detect(validate(protocol.DetectRequest, await read(request)).q)]
 
     @app.post("/explain", **_takes(protocol.ExplainRequest))
     async def explain(request: Request) -> protocol.ExplainReply:
         """A sentence's subwords, its translation's, and the attention between them."""
-        return await service.explain(await read(request, protocol.ExplainRequest))
+        body = validate(protocol.ExplainRequest, await read(request))
+        return await _while_connected(request, service.explain(body))
 
     @app.get("/languages")
     async def languages() -> list[protocol.LanguageInfo]:
@@ -132,6 +142,19 @@ def create_app(service: Service, access: Access) -> FastAPI:
         )
     app.add_middleware(SecurityMiddleware, access=access)
     return app
+
+
+async def _while_connected(request: Request, work: Coroutine[Any, Any, Reply]) -> Reply:
+    """Cancels the work if its client leaves, which is all that can follow a request's body."""
+    working, leaving = asyncio.create_task(work), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise Refusal("too-slow", "The client has left.")  # nobody reads this
+        return working.result()
+    finally:
+        working.cancel()
+        leaving.cancel()
 
 
 def _takes(body: type[Body], kinds: tuple[str, ...] = _CONTENT_TYPES) -> dict[str, Any]:

@@ -1,84 +1,144 @@
-"""A bounded queue in front of one thread, which merges the requests that wait into batches.
+"""How requests share a model. Each has a thread, and their sentences take turns in the engine.
 
-Nothing waits for a batch to fill: a lone request starts at once, and those that arrive meanwhile
-make the next batch. So batches grow with the load.
+Nothing waits for a batch to fill: a lone sentence starts at once, and those that arrive meanwhile
+make the next batch. A long request hands in one batch at a time, so long requests alternate.
+Short requests have a lane of their own, and wait for no long one.
 """
 
 import asyncio
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextvars import Context, ContextVar
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from hanyeong.server import limits
 from hanyeong.server.refusals import Refusal
+from hanyeong.translation.engines import TOKENS_EACH, Engine, batches
+from hanyeong.translation.options import DecodeOptions
+from hanyeong.translation.results import Hypothesis
 
 Result = TypeVar("Result")
-Task = Callable[[list[str]], list[Result]]  # a result for each text
+
+SHORT_CHARACTERS = 500  # about a paragraph
 
 
 @dataclass(eq=False)
-class _Job(Generic[Result]):
-    task: Task[Result]
-    texts: list[str]
-    characters: int
-    future: Future[list[Result]] = field(default_factory=Future)
+class _Caller:
+    is_short: bool = False
+    has_left: bool = False
 
 
-class Batcher(Generic[Result]):
-    def __init__(self, batch_size: int, capacity: int) -> None:
-        self._batch_size, self._capacity = batch_size, capacity
-        self._waiting: list[_Job[Result]] = []
-        self._idle = True
+_caller = ContextVar[_Caller]("caller")  # whose request this thread works on
+
+
+class Queue:
+    """Takes so many requests at a time, and works on them in threads."""
+
+    def __init__(self, capacity: int, threads: int) -> None:
+        self._capacity = capacity
+        self._characters: dict[_Caller, int] = {}
+        self._threads = ThreadPoolExecutor(threads, "request")
+
+    async def run(self, work: Callable[[], Result], characters: int) -> Result:
+        """If this is cancelled, the work ends at its next turn in a `SharedEngine`."""
+        total = characters + sum(self._characters.values())
+        if len(self._characters) >= self._capacity or total > limits.WAITING_CHARACTERS:
+            raise Refusal("busy", "The server is busy. Try again shortly.")
+        caller, context = _Caller(is_short=characters <= SHORT_CHARACTERS), Context()
+        context.run(_caller.set, caller)
+        self._characters[caller] = characters
+        try:
+            return await asyncio.wrap_future(self._threads.submit(context.run, work))
+        finally:
+            caller.has_left = True
+            del self._characters[caller]
+
+
+class SharedEngine:
+    """An engine for many threads at once."""
+
+    workers = 1  # so that it is called in the request's own thread, with one batch at a time
+
+    def __init__(self, engine: Engine, options: DecodeOptions) -> None:
+        self.name, self._workers = engine.name, engine.workers
+        self._short, self._long = _Lane(engine, options), _Lane(engine, options)
+
+    def search(
+        self, sources: Sequence[list[int]], limits: Sequence[int], beam: int, penalty: float
+    ) -> list[list[Hypothesis]]:
+        caller = _caller.get(_Caller())
+        lane = self._short if caller.is_short else self._long
+        turns = []
+        for rows in batches(list(map(len, sources)), len(sources), self._workers):
+            part = [sources[row] for row in rows], [limits[row] for row in rows]
+            turns.append((rows, lane.submit(_Turn(caller, *part, beam, penalty))))
+        found = {
+            row: each for rows, turn in turns for row, each in zip(rows, turn.result(), strict=True)
+        }
+        return [found[row] for row in range(len(sources))]
+
+
+@dataclass(eq=False)
+class _Turn:
+    caller: _Caller
+    sources: list[list[int]]
+    limits: list[int]
+    beam: int
+    penalty: float
+    future: Future[list[list[Hypothesis]]] = field(default_factory=Future)
+
+
+class _Lane:
+    """First come, first served, by a thread for each of the engine's workers."""
+
+    def __init__(self, engine: Engine, options: DecodeOptions) -> None:
+        self._engine = engine
+        self._most_tokens = options.batch_size * options.beam * TOKENS_EACH  # in all the beams
+        self._waiting: list[_Turn] = []
         self._lock = threading.Lock()
-        self._thread = ThreadPoolExecutor(1, "hanyeong")
+        self._threads = ThreadPoolExecutor(engine.workers, "engine")
 
-    async def run(self, task: Task[Result], texts: list[str]) -> list[Result]:
-        """The task's results for the texts. Requests whose tasks are equal may share a call."""
-        job = _Job(task, texts, sum(map(len, texts)))
+    def submit(self, turn: _Turn) -> Future[list[list[Hypothesis]]]:
         with self._lock:
-            characters = job.characters + sum(other.characters for other in self._waiting)
-            if len(self._waiting) >= self._capacity or characters > limits.WAITING_CHARACTERS:
-                raise Refusal("busy", "The server is busy. Try again shortly.")
-            self._waiting.append(job)
-            if self._idle:
-                self._idle = False
-                self._thread.submit(self._drain)
-        return await asyncio.wrap_future(job.future)
+            self._waiting.append(turn)
+        self._threads.submit(self._search_next)
+        return turn.future
 
-    def _drain(self) -> None:
-        while batch := self._next_batch():
-            if running := [job for job in batch if job.future.set_running_or_notify_cancel()]:
-                _run_batch(running)
+    def _search_next(self) -> None:
+        if not (batch := self._next_batch()):
+            return  # an earlier batch took this turn along
+        sources = [source for turn in batch for source in turn.sources]
+        limits = [limit for turn in batch for limit in turn.limits]
+        try:
+            found = self._engine.search(sources, limits, batch[0].beam, batch[0].penalty)
+        except Exception as error:
+            for turn in batch:
+                turn.future.set_exception(error)
+            return
+        for turn in batch:
+            turn.future.set_result(found[: len(turn.sources)])
+            found = found[len(turn.sources) :]
 
-    def _next_batch(self) -> list[_Job[Result]]:
-        """The oldest job, with those of the same task that fit beside it."""
+    def _next_batch(self) -> list[_Turn]:
+        """The oldest turn, with those that fit beside it."""
         with self._lock:
-            batch: list[_Job[Result]] = []
-            texts = characters = 0
-            for job in self._waiting:
-                if batch and job.task != batch[0].task:
-                    continue
-                texts, characters = texts + len(job.texts), characters + job.characters
-                if batch and (texts > self._batch_size or characters > limits.CHARACTERS):
-                    break
-                batch.append(job)
-            self._waiting = [job for job in self._waiting if job not in batch]
-            self._idle = not batch
+            batch: list[_Turn] = []
+            waiting, self._waiting = self._waiting, []
+            for turn in waiting:
+                if turn.caller.has_left:
+                    turn.future.set_exception(CancelledError())
+                elif not batch or self._fits(turn, batch):
+                    batch.append(turn)
+                else:
+                    self._waiting.append(turn)
             return batch
 
-
-def _run_batch(batch: list[_Job[Result]]) -> None:
-    try:
-        results = batch[0].task([text for job in batch for text in job.texts])
-    except BaseException as error:  # a panic in a Rust library is not an Exception
-        if len(batch) == 1:
-            batch[0].future.set_exception(error)
-        else:  # one request's input must not fail the others
-            for job in batch:
-                _run_batch([job])
-        return
-    for job in batch:
-        job.future.set_result(results[: len(job.texts)])
-        results = results[len(job.texts) :]
+    def _fits(self, turn: _Turn, batch: list[_Turn]) -> bool:
+        if (turn.beam, turn.penalty) != (batch[0].beam, batch[0].penalty):
+            return False
+        if any(turn.caller is other.caller for other in batch):
+            return False  # its sentences were divided so that several workers take them
+        lengths = [len(source) for each in (turn, *batch) for source in each.sources]
+        return len(lengths) * turn.beam * max(*lengths, TOKENS_EACH) <= self._most_tokens

@@ -58,7 +58,7 @@ def translate_upload(
     output = BytesIO()
     translate = partial(translator.translate_texts, options=options)
     for section in read(replace(file, progress=events.append)):
-        written, results = translate_section(section, translate)
+        written, results = translate_section(section, translate, options.opened_memory)
         events += placed_warnings(section, results)
         output.write(written)
     warnings = [event for event in events if isinstance(event, Notice) and event.warning]

@@ -1,6 +1,7 @@
 """What one request may ask for, and how much may wait. docs/serving.md states each of these."""
 
 BODY_BYTES = 3_000_000  # JSON may spend twelve bytes on a character
+HEADER_SECONDS = 10
 BODY_SECONDS = 30
 CHARACTERS = 10_000  # of each text
 TEXTS = 128

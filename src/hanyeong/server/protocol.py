@@ -227,3 +227,12 @@ class FrontendSettings(Reply):
     files_translation: bool = True
     frontend_timeout: int = Field(500, description="Milliseconds to wait after a keystroke.")
     suggestions: bool = False
+
+
+# Weblate saves a service only if this request succeeds, whatever /languages says. It never asks for
+# German again. The reply is empty, since there is no translation to give.
+WEBLATE_TEST = {"q": ["test"], "source": "en", "target": "de"}
+WEBLATE_TEST_REPLY = TranslateReply(
+    translated_text=[""],
+    warnings=[[WarningBody(code="set-up-test", message="German is not supported.", fields={})]],
+)

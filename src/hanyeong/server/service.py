@@ -1,20 +1,22 @@
-"""From a checked request to its reply: choose the model, wait in its queue, shape the result."""
+"""From a checked request to its reply: choose the model, wait in a queue, shape the result."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from hanyeong.errors import SettingsError
-from hanyeong.events import Notice
+from hanyeong.events import Listener, Notice, ignore
 from hanyeong.server import limits, protocol
-from hanyeong.server.batching import Batcher
+from hanyeong.server.batching import Queue, SharedEngine
+from hanyeong.server.detection import detect, has_lines_in, language
 from hanyeong.server.files import TranslatedFile, translate_upload
 from hanyeong.server.refusals import Refusal
-from hanyeong.text.literals import without_literals
-from hanyeong.text.scripts import HANGUL, LANGUAGE_NAMES, LATIN, LETTER, Language, language_of
-from hanyeong.translation.checks import check_language
+from hanyeong.store.opening import open_model
+from hanyeong.text.scripts import LANGUAGE_NAMES, Language
+from hanyeong.translation.engines import load_engine
+from hanyeong.translation.glossary import Glossary
 from hanyeong.translation.options import DecodeOptions
 from hanyeong.translation.results import Translation
 from hanyeong.translation.translator import Translator
@@ -38,6 +40,14 @@ class Model:
             name=name, source=source, target=OTHER[source], styles=translator.styles
         )
 
+    @classmethod
+    def load(
+        cls, location: str, options: DecodeOptions, engine: str, device: str, progress: Listener
+    ) -> Self:
+        folder = open_model(location, progress=progress)
+        shared = SharedEngine(load_engine(folder, engine, device, progress), options)
+        return cls(location, Translator(folder, shared))
+
     @cached_property
     def explainer(self) -> "Explainer":
         """Loaded at first use, since it needs torch, and most servers are never asked."""
@@ -46,59 +56,85 @@ class Model:
         return Explainer(self.location)
 
 
-@dataclass(frozen=True)
-class _Translate:
-    """Everything about a request but its texts. Requests for which it is equal share a batch."""
-
-    translator: Translator
-    format: str
-    options: DecodeOptions
-
-    def __call__(self, texts: list[str]) -> list[Translation]:
-        return self.translator.translate(texts, format=self.format, **vars(self.options))
-
-
 class Service:
-    def __init__(self, models: Iterable[Model], options: DecodeOptions) -> None:
+    def __init__(
+        self,
+        models: Iterable[Model],
+        options: DecodeOptions,
+        progress: Listener = ignore,
+        encoding: str | None = None,
+    ) -> None:
         self.models: dict[str, Model] = {}  # by direction
         for model in models:
             direction = model.translator.direction
             if (first := self.models.setdefault(direction, model)) is not model:
                 both = f"{first.location} and {model.location} both translate {direction}"
                 raise SettingsError(f"{both}. Give one model for each direction.")
-        self._options = options
-        self._translations = Batcher[Translation](options.batch_size, limits.WAITING_REQUESTS)
-        # A queue of their own, so that no translation waits while torch loads.
-        self._explanations = Batcher[protocol.ExplainReply](1, limits.WAITING_EXPLANATIONS)
-        self._files = Batcher[TranslatedFile](1, limits.WAITING_FILES)
+        self._progress = progress
+        self._options = {  # with the glossary and the memory, read in the model's direction
+            model: model.translator.prepare(options, progress, encoding)
+            for model in self.models.values()
+        }
+        self._translations = Queue(limits.WAITING_REQUESTS, threads=limits.WAITING_REQUESTS)
+        self._files = Queue(limits.WAITING_FILES, threads=1)  # one may unpack to much memory
+        self._explanations = Queue(limits.WAITING_EXPLANATIONS, threads=1)
 
     def warm_up(self) -> None:
         """Translate a word with each model, so that the first request is not slower."""
-        for model in self.models.values():
-            word = "네" if model.info.source == "ko" else "Yes"
-            model.translator.translate_texts([word], self._options)
+        for model, options in self._options.items():
+            model.translator.translate_texts(
+                ["네" if model.info.source == "ko" else "Yes"], options
+            )
 
     async def translate(self, request: protocol.TranslateRequest) -> protocol.TranslateReply:
         texts = [request.q] if isinstance(request.q, str) else request.q
-        other = OTHER[request.target]
-        detected = [detect(text) for text in texts if request.source == "auto"]
-        results = [Translation(text, text, 0.0, warnings=(_UNCHANGED,)) for text in texts]
-        if foreign := [i for i, text in enumerate(texts) if self._is_foreign(text, request)]:
-            model = self._model(other, request.target)
-            options = replace(
-                self._options,
-                n_best=request.alternatives + 1,
-                style=request.style,
-                glossary=request.glossary or None,
-            )
-            task = _Translate(model.translator, request.format, options)
-            translated = await self._translations.run(task, [texts[i] for i in foreign])
-            for i, result in zip(foreign, translated, strict=True):
-                results[i] = result
+        work = partial(self._translate, request, texts)
+        return await self._translations.run(work, sum(map(len, texts)))
+
+    async def translate_file(self, request: protocol.FileRequest) -> TranslatedFile:
+        """With two languages, `auto` can only mean the one that is not the target."""
+        source = OTHER[request.target] if request.source == "auto" else request.source
+        model = self._model(source, request.target)
+
+        def work() -> TranslatedFile:
+            return translate_upload(request, model.translator, self._options_for(model, request))
+
+        return await self._files.run(work, limits.TOTAL_CHARACTERS)  # at the most
+
+    async def explain(self, request: protocol.ExplainRequest) -> protocol.ExplainReply:
+        model = self._model(request.source, request.target)
+        options = replace(self._options[model], style=request.style, memory=None)
+
+        def work() -> protocol.ExplainReply:
+            return protocol.ExplainReply.model_validate(model.explainer.explain(request.q, options))
+
+        return await self._explanations.run(work, len(request.q))
+
+    def languages(self) -> list[protocol.LanguageInfo]:
+        served = {model.info.source: [model.info.target] for model in self.models.values()}
+        return [
+            protocol.LanguageInfo(code=code, name=name, targets=served.get(code, []))
+            for code, name in sorted(LANGUAGE_NAMES.items())
+        ]
+
+    def _translate(
+        self, request: protocol.TranslateRequest, texts: list[str]
+    ) -> protocol.TranslateReply:
+        found: dict[str, Translation] = {}
+        if foreign := [text for text in texts if self._is_foreign(text, request)]:
+            model = self._model(OTHER[request.target], request.target)
+            options = replace(self._options_for(model, request), n_best=request.alternatives + 1)
+            translated = model.translator.translate(foreign, format=request.format, **vars(options))
+            found = dict(zip(foreign, translated, strict=True))
+        results = [
+            found.get(text) or Translation(text, text, 0.0, warnings=(_UNCHANGED,))
+            for text in texts
+        ]
 
         def like_q(items: list[Item]) -> Item | list[Item]:
             return items[0] if isinstance(request.q, str) else items
 
+        detected = [detect(text) for text in texts if request.source == "auto"]
         alternatives = [[each.text for each in result.alternatives] for result in results]
         warnings = [list(map(protocol.WarningBody.model_validate, r.warnings)) for r in results]
         sentences = [list(map(protocol.SentenceBody.model_validate, r.sentences)) for r in results]
@@ -110,43 +146,22 @@ class Service:
             sentences=like_q(sentences) if request.sentences else None,
         )
 
-    async def translate_file(self, request: protocol.FileRequest) -> TranslatedFile:
-        """With two languages, `auto` can only mean the one that is not the target."""
-        source = OTHER[request.target] if request.source == "auto" else request.source
-        translator = self._model(source, request.target).translator
-        options = replace(self._options, style=request.style, glossary=request.glossary or None)
-
-        def task(_: list[str]) -> list[TranslatedFile]:
-            return [translate_upload(request, translator, translator.prepare(options))]
-
-        return (await self._files.run(task, [""]))[0]
-
-    async def explain(self, request: protocol.ExplainRequest) -> protocol.ExplainReply:
-        model = self._model(request.source, request.target)
-        options = replace(self._options, style=request.style)
-
-        def task(texts: list[str]) -> list[protocol.ExplainReply]:
-            found = (model.explainer.explain(text, options) for text in texts)
-            return list(map(protocol.ExplainReply.model_validate, found))
-
-        return (await self._explanations.run(task, [request.q]))[0]
-
-    def languages(self) -> list[protocol.LanguageInfo]:
-        served = {model.info.source: [model.info.target] for model in self.models.values()}
-        return [
-            protocol.LanguageInfo(code=code, name=name, targets=served.get(code, []))
-            for code, name in sorted(LANGUAGE_NAMES.items())
-        ]
-
     def _is_foreign(self, text: str, request: protocol.TranslateRequest) -> bool:
         """Whether a text needs the model. One in neither language gets the model's warning."""
         if request.source != "auto":
             return request.source != request.target
-        if _language_of(text) != request.target:
+        if language(text) != request.target:
             return True
         other = OTHER[request.target]
-        is_served = f"{other}-{request.target}" in self.models
-        return is_served and other in map(_language_of, text.splitlines())
+        return f"{other}-{request.target}" in self.models and has_lines_in(other, text)
+
+    def _options_for(self, model: Model, request: protocol.TranslationFields) -> DecodeOptions:
+        options = replace(self._options[model], style=request.style)
+        if request.glossary:
+            own = options.glossary
+            terms = own.updated(request.glossary) if isinstance(own, Glossary) else request.glossary
+            options = replace(options, glossary=terms)
+        return model.translator.prepare(options, self._progress)
 
     def _model(self, source: Language, target: Language) -> Model:
         if model := self.models.get(direction := f"{source}-{target}"):
@@ -154,20 +169,3 @@ class Service:
         served = " and ".join(self.models)
         message = f"The direction {direction} is not supported. This server has {served}."
         raise Refusal("unsupported-language", message, direction=direction)
-
-
-def detect(text: str) -> protocol.Detection:
-    """A text in neither script is English with no confidence, as in LibreTranslate."""
-    if (language := _language_of(text)) is None:
-        return protocol.Detection(language="en", confidence=0)
-    words = without_literals(text)
-    letters = (HANGUL if language == "ko" else LATIN).findall(words)
-    share = len(letters) / len(LETTER.findall(words))
-    return protocol.Detection(language=language, confidence=round(100 * share, 1))
-
-
-def _language_of(text: str) -> Language | None:
-    """In a text with both scripts the grammar decides, as it does for the translator's warning."""
-    words = without_literals(text)
-    language = language_of(words)
-    return "en" if language == "ko" and not check_language(words, "en") else language
