@@ -30,6 +30,8 @@ class Columns(NamedTuple):
 def columns(sample: Sample) -> Columns | None:
     """None unless the table is a review file. Its columns may have been moved or deleted."""
     found = {name.lower(): index for index, name in enumerate(sample.header)}
+    if {"ko", "en"} <= found.keys():  # there, `source` says where a pair came from
+        return None
     if not {"source", "correction"} <= found.keys():
         if {"place", "translation", "confidence"} <= found.keys():
             raise CorpusError(

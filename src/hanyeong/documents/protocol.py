@@ -22,6 +22,7 @@ class Segment:
     place: str  # as people would look for it, such as "line 12" or "Sheet1, row 3"
     phrases: list[str] = field(default_factory=list)  # the parts of `text` that have markup
     warnings: list[Notice] = field(default_factory=list)  # added when the translation is written
+    is_approved: bool = False  # its translation is an exact match from a memory
 
 
 class Section(NamedTuple):

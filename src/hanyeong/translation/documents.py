@@ -40,10 +40,13 @@ def translate_section(
             approved[paragraph] = _from_memory(match, paragraph)
     texts = list(dict.fromkeys(text for segment in section.segments for text in _asked(segment)))
     found = dict(zip(texts, translate(texts), strict=True))
+    bare = [approved.get(segment) or found[segment.text] for segment in section.segments]
+    for segment, result in zip(section.segments, bare, strict=True):
+        is_exact = result.origin == "memory" and result.confidence == 1
+        segment.is_approved = is_exact and not result.warnings
     written = section.write({text: result.text for text, result in found.items()})
     results = []
-    for segment in section.segments:
-        result = approved.get(segment) or found[segment.text]
+    for segment, result in zip(section.segments, bare, strict=True):
         if isinstance(segment, Paragraph) and segment in tags:
             result = _with_tags(result, segment, tags[segment])
         results.append(replace(result, warnings=(*result.warnings, *segment.warnings)))

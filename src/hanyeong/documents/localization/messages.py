@@ -77,6 +77,11 @@ class Message:
             self._chunks += gather(_inlines(parts, place), _write)
             self.segments = list(paragraphs(self._chunks))
 
+    @property
+    def is_approved(self) -> bool:
+        """Whether the translation that was written needs no review."""
+        return all(segment.is_approved and not segment.warnings for segment in self.segments)
+
     def translated(self, translations: Translations) -> str:
         text = join(self._chunks, translations)
         if self.segments and not self._chunks:

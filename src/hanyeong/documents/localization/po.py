@@ -1,4 +1,4 @@
-"""gettext's PO and POT. Each empty msgstr is filled, and its entry is marked fuzzy.
+"""gettext's PO and POT. Each empty msgstr is filled, and marked fuzzy unless it was approved.
 
 polib would wrap every line anew, reorder comments and misread octal escapes, so it only escapes.
 """
@@ -97,20 +97,28 @@ def _target(source: Source, entry: re.Match[str], forms: int, newline: str) -> I
         while len(old) > len(texts) and not old[-1]:
             old.pop()
         messages = [Message([text], place, can_number, key_marks="_&") for text in empty]
-        yield Target(messages, partial(_fill, entry, old, newline))
+        yield Target(messages, partial(_fill, entry, old, newline, messages))
 
 
-def _fill(entry: re.Match[str], old: list[str], newline: str, texts: list[str]) -> Iterator[Edit]:
-    flags = list(_FLAGS.finditer(entry.string, entry.start("comments"), entry.end("previous")))
-    if not flags:
-        yield Edit(entry.end("comments"), entry.end("comments"), f"#, fuzzy{newline}")
-    elif not any("fuzzy" in re.split(r"[\s,]", line[1]) for line in flags):
-        yield Edit(flags[-1].start(1), flags[-1].start(1), " fuzzy,")
+def _fill(
+    entry: re.Match[str], old: list[str], newline: str, messages: list[Message], texts: list[str]
+) -> Iterator[Edit]:
+    # One approved text cannot be both an English singular and its plural.
+    if len(set(texts)) < len(texts) or not all(message.is_approved for message in messages):
+        yield from _mark_fuzzy(entry, newline)
     new, lines = iter(texts), []
     for index, strings in enumerate(old):
         keyword = f"msgstr[{index}]" if entry["plural"] else "msgstr"
         lines.append(newline + keyword + (strings or f" {_encode(next(new, ''), newline)}"))
     yield Edit(*entry.span("forms"), "".join(lines))
+
+
+def _mark_fuzzy(entry: re.Match[str], newline: str) -> Iterator[Edit]:
+    flags = list(_FLAGS.finditer(entry.string, entry.start("comments"), entry.end("previous")))
+    if not flags:
+        yield Edit(entry.end("comments"), entry.end("comments"), f"#, fuzzy{newline}")
+    elif not any("fuzzy" in re.split(r"[\s,]", line[1]) for line in flags):
+        yield Edit(flags[-1].start(1), flags[-1].start(1), " fuzzy,")
 
 
 def _decode(strings: str) -> str:

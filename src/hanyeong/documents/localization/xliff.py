@@ -1,4 +1,4 @@
-"""XLIFF 1.2 and 2.0. Each empty target is filled, and marked for review."""
+"""XLIFF 1.2 and 2.0. Each empty target is filled, and marked for review unless it was approved."""
 
 import re
 from collections.abc import Iterator
@@ -14,6 +14,8 @@ from hanyeong.errors import CorpusError
 
 _TARGET_STATE = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}  # 1.2
 _SEGMENT_STATE = {"state": "initial", "subState": "hanyeong:needs-review"}  # 2.0
+_APPROVED_TARGET = {"state": "translated", "state-qualifier": "leveraged-tm"}
+_APPROVED_SEGMENT = {"state": "translated", "subState": "hanyeong:memory"}
 _INHERITED = {"translate": "yes", "xml:space": "default"}
 _CONTAINERS = ("xliff", "file", "body", "group", "unit")
 _SPACE = re.compile(r"\s+")
@@ -52,7 +54,7 @@ def _targets(source: Source, element: Element, inherited: dict[str, str]) -> Ite
     if (attributes | original.attributes).get("xml:space") != "preserve":
         parts = [_SPACE.sub(_unwrap, part) if isinstance(part, str) else part for part in parts]
     message = XmlMessage(parts, f"line {source.line(original.start):,}")
-    yield Target([message], partial(_fill, element, original, target))
+    yield Target([message], partial(_fill, element, original, target, message))
 
 
 def _has_protected_range(unit: Element) -> bool:
@@ -89,16 +91,17 @@ def _pair_name(name: str) -> str:
 
 
 def _fill(
-    unit: Element, source: Element, target: Element | None, texts: list[str]
+    unit: Element, source: Element, target: Element | None, message: XmlMessage, texts: list[str]
 ) -> Iterator[Edit]:
     name = source.name.removesuffix(source.tag) + "target"  # with the same prefix
     start_tag = f"<{name}>"
     if target:
         start_tag = target.start_tag.removesuffix(">").removesuffix("/").rstrip() + ">"
     if unit.tag == "segment":
-        yield unit.with_attributes(_SEGMENT_STATE)
+        yield unit.with_attributes(_APPROVED_SEGMENT if message.is_approved else _SEGMENT_STATE)
     else:
-        start_tag = xml.with_attributes(start_tag, _TARGET_STATE)
+        state = _APPROVED_TARGET if message.is_approved else _TARGET_STATE
+        start_tag = xml.with_attributes(start_tag, state)
         if unit.attributes.get("approved") == "yes":
             yield unit.with_attributes({"approved": "no"})
     if source.attributes.get("xml:space") == "preserve":

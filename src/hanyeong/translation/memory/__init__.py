@@ -18,8 +18,9 @@ from hanyeong.errors import CorpusError
 from hanyeong.events import Listener, Notice, ignore
 from hanyeong.tables.file import File
 from hanyeong.text.normalize import normalize
+from hanyeong.text.scripts import Language
 from hanyeong.translation.memory.index import Entry, Index
-from hanyeong.translation.memory.reuse import exchange, lost_placeholders, pattern
+from hanyeong.translation.memory.reuse import exchange, has_same_values, lost_placeholders, pattern
 
 EXCHANGED = 0.99  # the confidence of a reused entry, which a review lists before the exact ones
 MIN_SIMILARITY = 60  # percent, of a near match
@@ -49,6 +50,7 @@ class Memory:
         progress: Listener = ignore,
     ) -> None:
         self.locations, self.direction = locate(corpora), direction
+        self._language: Language = "en" if direction == "ko-en" else "ko"
         self._encoding = encoding
         self._groups = list(_groups(self.locations))
         self._states = [versions(group) for group in self._groups]
@@ -71,16 +73,18 @@ class Memory:
         """The approved translation of `text`, or else one that differs only in its variables."""
         if not (wanted := normalize(text)):
             return None
+        best = None
         for index in reversed(self._indexes):
-            for entry in index.exact(wanted):
-                return Match(text, entry.translation, 1.0, _warnings(wanted, entry.translation))
-        shape = pattern(wanted)
-        for index in reversed(self._indexes):
-            for entry in index.with_pattern(shape):
-                if found := exchange(*entry, wanted, "en" if self.direction == "ko-en" else "ko"):
-                    confidence = 1.0 if entry.source == wanted else EXCHANGED
-                    return Match(text, found, confidence, _warnings(wanted, found))
-        return None
+            for entry in index.exact(wanted) or index.with_pattern(pattern(wanted)):
+                if entry.source != wanted and not has_same_values(entry.source, wanted):
+                    entry = entry._replace(confidence=min(entry.confidence, EXCHANGED))
+                if best and best.confidence >= entry.confidence:
+                    continue
+                if found := exchange(entry.source, entry.translation, wanted, self._language):
+                    best = Match(text, found, entry.confidence, _warnings(wanted, found))
+            if best and best.confidence == 1:
+                break
+        return best
 
     def nearest(self, text: str) -> NearMatch | None:
         """The entry whose source is most like `text`, by their edit distance in characters."""
@@ -94,7 +98,7 @@ class Memory:
         ]
         sources = [entry.source for entry in entries]
         best = process.extractOne(text, sources, scorer=fuzz.ratio, score_cutoff=MIN_SIMILARITY)
-        return NearMatch(*entries[best[2]], int(best[1])) if best else None
+        return NearMatch(best[0], entries[best[2]].translation, int(best[1])) if best else None
 
     def _open(self, number: int, progress: Listener) -> Index:
         group = self._groups[number]

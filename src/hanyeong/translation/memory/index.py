@@ -16,16 +16,18 @@ from typing import NamedTuple
 
 from hanyeong.files import temporary, user_cache
 from hanyeong.text.normalize import normalize
-from hanyeong.translation.memory.reuse import pattern
+from hanyeong.text.sentences import split_sentences
+from hanyeong.translation.memory.reuse import pattern, without_tags
 
-VERSION = 1  # raise it when the tables or `pattern` change
+VERSION = 2  # raise it when the tables, their rows or `pattern` change
+BY_POSITION = 0.95  # the confidence of a sentence that was cut from a longer entry
 MAX_TRIED = 20  # entries with one pattern, of which a text may reuse one
 MAX_WORDS, MAX_HITS, MAX_CANDIDATES = 24, 200, 50  # these bound the search for a near match
 
 _TABLES = """
     PRAGMA journal_mode = OFF;
     PRAGMA synchronous = OFF;
-    CREATE TABLE entries (source TEXT, translation TEXT, exact INTEGER, pattern INTEGER);
+    CREATE TABLE entries (source TEXT, translation TEXT, confidence REAL, exact INT, pattern INT);
     CREATE VIRTUAL TABLE words USING fts5 (source, content = '', detail = none, columnsize = 0);
 """
 _INDEXES = """
@@ -34,12 +36,12 @@ _INDEXES = """
     INSERT INTO words (rowid, source) SELECT rowid, source FROM entries WHERE exact IS NOT NULL;
 """
 _WORD = re.compile(r"[^\W_]+")
-_TAG = re.compile(r"</?([A-Za-z\d][\w:.-]*+)(?:\s[^<>]*+)?(?<!/)>")
 
 
 class Entry(NamedTuple):
     source: str
     translation: str
+    confidence: float = 1.0
 
 
 class Index:
@@ -85,10 +87,9 @@ class Index:
             return [row for (row,) in self._database.execute(query, (words, MAX_HITS))]
 
     def _entries(self, condition: str, *values: str | int, limit: int) -> list[Entry]:
-        query = f"SELECT source, translation FROM entries WHERE {condition} ORDER BY rowid DESC"
+        query = f"SELECT * FROM entries WHERE {condition} ORDER BY rowid DESC LIMIT ?"
         with self._lock:
-            rows = self._database.execute(f"{query} LIMIT ?", (*values, limit))
-            return [Entry(*row) for row in rows]
+            return [Entry(*row[:3]) for row in self._database.execute(query, (*values, limit))]
 
 
 def _open(path: Path) -> sqlite3.Connection:
@@ -118,37 +119,35 @@ def _write(path: Path, entries: Iterable[Entry]) -> None:
 
 def _fill(database: sqlite3.Connection, entries: Iterable[Entry]) -> None:
     database.executescript(_TABLES)
-    database.executemany("INSERT INTO entries VALUES (?, ?, ?, ?)", _rows(entries))
+    database.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", _rows(entries))
     database.executescript(_INDEXES)
 
 
-def _rows(entries: Iterable[Entry]) -> Iterator[tuple[str, str, int | None, int]]:
+def _rows(entries: Iterable[Entry]) -> Iterator[tuple[str, str, float, int | None, int]]:
     """An entry's parts have no exact key, so that they never win over a whole entry."""
     for entry in entries:
-        for source, translation in _parts(entry):
-            yield source, translation, None, _key(pattern(source))
-        source, translation = map(normalize, entry)
-        yield source, translation, _key(source), _key(pattern(source))
+        source, translation = normalize(entry.source), normalize(entry.translation)
+        for part in dict.fromkeys(_parts(entry)):
+            if all(part) and part.source != source:
+                yield *part, None, _key(pattern(part.source))
+        yield source, translation, 1.0, _key(source), _key(pattern(source))
 
 
 def _parts(entry: Entry) -> Iterator[Entry]:
-    """The segments that a document may make of an entry: its lines, and its text without tags."""
-    sources, translations = (text.split("\n") for text in entry)
-    lines = [entry]
-    if len(sources) == len(translations) > 1:
-        lines = list(map(Entry, sources, translations))
-    for line in lines:
-        for part in dict.fromkeys([Entry(*map(_without_tags, line)), line]):
-            if part != entry and all(part := Entry(*map(normalize, part))):
-                yield part
+    """What a document may make of an entry: its lines, also without tags, and its sentences."""
+    lines = _aligned(entry.source.split("\n"), entry.translation.split("\n"))
+    for line in lines or [(entry.source, entry.translation)]:
+        yield Entry(normalize(line[0]), normalize(line[1]))
+        source, translation = (normalize(without_tags(text)) for text in line)
+        yield Entry(source, translation)
+        if len(sentences := split_sentences(source)[::2]) > 1:
+            for pair in _aligned(sentences, split_sentences(translation)[::2]):
+                yield Entry(*pair, BY_POSITION)
 
 
-def _without_tags(text: str) -> str:
-    """A tag that has no partner stands for a word, and stays. So does code."""
-    if "</" not in text:
-        return text
-    closed = {tag[1] for tag in _TAG.finditer(text) if tag[0].startswith("</")} - {"code"}
-    return _TAG.sub(lambda tag: "" if tag[1] in closed else tag[0], text)
+def _aligned(sources: list[str], translations: list[str]) -> list[tuple[str, str]]:
+    is_even = len(sources) == len(translations)
+    return list(zip(sources, translations, strict=True)) if is_even else []
 
 
 def _key(text: str) -> int:
