@@ -1,6 +1,7 @@
 """Train, score and run your own Korean-English translator.
 
-The names in `__all__`, and those in `hanyeong.model.__all__`, are public. The rest is internal.
+The names in `__all__` are public, here and in `hanyeong.model` and `hanyeong.server`. The rest is
+internal.
 """
 
 from hanyeong.corpus import Pair, read_corpus

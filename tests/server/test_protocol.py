@@ -4,12 +4,15 @@ import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from helpers import PAIRS
 
 from hanyeong.server import limits
+from hanyeong.server.refusals import Cause
 
+MANUAL = Path(__file__).parents[2] / "docs/serving.md"
 FIELDS = {"q": "비가 와요.", "source": "ko", "target": "en"}
 JSON = {"Content-Type": "application/json"}
 
@@ -105,6 +108,12 @@ def test_every_reply_forbids_other_hosts_and_framing(server, path):
 def test_html_keeps_its_tags(server):
     reply = server.translate("<p>비가 와요.</p>", format="html").json()
     assert reply["translatedText"] == "<p>It is raining.</p>"
+
+
+def test_auto_finds_the_korean_in_a_document_that_is_mostly_english(server):
+    english = "<p>This is the first paragraph of the page, and it is the longer of the two.</p>"
+    reply = server.translate(f"{english}<p>비가 와요.</p>", source="auto", format="html").json()
+    assert reply["translatedText"] == f"{english}<p>It is raining.</p>"
 
 
 def test_with_a_list_each_field_is_a_list(start, echoes):
@@ -248,6 +257,11 @@ def test_explain_gives_pieces_and_attention(server):
         assert message in refusal(server.post("/explain", json=FIELDS | {"q": "뷁" * length}))
 
 
+def test_the_manual_lists_every_error_code():
+    rows = re.findall(r"^\| \d{3}[^|]*\| ([^|]+)", MANUAL.read_text(encoding="utf-8"), re.MULTILINE)
+    assert set(re.findall(r"`(.+?)`", "".join(rows))) == set(get_args(Cause))
+
+
 def test_the_manual_states_every_limit():
     from hanyeong.workflows.explain import MOST_TOKENS
 
@@ -258,17 +272,17 @@ def test_the_manual_states_every_limit():
         "`q`": ["CHARACTERS", "TEXTS", "TOTAL_CHARACTERS"],
         "A file": ["UPLOAD_BYTES", "TOTAL_CHARACTERS"],
         "Translated files that are kept": ["DOWNLOAD_MINUTES", "DOWNLOAD_BYTES"],
-        "Files that wait": ["WAITING_FILES"],
+        "Files that wait or run": ["WAITING_FILES"],
         "`alternatives`": ["ALTERNATIVES"],
         "`glossary`": ["GLOSSARY_TERMS", "TERM_CHARACTERS"],
         "`q` for `/explain`": ["EXPLAINED_CHARACTERS", "MOST_TOKENS"],
-        "Translations that wait": ["WAITING_REQUESTS", "WAITING_CHARACTERS"],
-        "Explanations that wait": ["WAITING_EXPLANATIONS"],
+        "Translations that wait or run": ["WAITING_REQUESTS", "WAITING_CHARACTERS"],
+        "Explanations that wait or run": ["WAITING_EXPLANATIONS"],
     }
     values = {name: value for name, value in vars(limits).items() if name.isupper()}
     values["MOST_TOKENS"] = MOST_TOKENS
     assert {name for names in rows.values() for name in names} == values.keys()
-    manual = (Path(__file__).parents[2] / "docs/serving.md").read_text(encoding="utf-8")
+    manual = MANUAL.read_text(encoding="utf-8")
     table = manual.partition("## Limits")[2].partition("\n## ")[0]
     _, *cells = re.findall(r"^\| (.+?) \| (.+?) \|", table, re.MULTILINE)
     stated = {what: re.findall(r"\d+(?:,\d{3})*", limit) for what, limit in cells}

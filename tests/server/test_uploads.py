@@ -67,7 +67,6 @@ def test_a_file_in_the_wrong_language_gets_a_warning_with_its_place(server):
         ("a", "비가 와요.", {}, "unsupported-file"),
         ("a.docx", "not a zip", {}, "bad-input"),
         ("a.json", "{", {}, "bad-input"),
-        ("a.txt", "비가 와요.", {"encoding": "nothing"}, "bad-input"),
         ("a.txt", "비가 와요.", {"column": "1"}, "invalid-field"),
         ("a.txt", "비가 와요.", {"target": "ko"}, "unsupported-language"),
     ],

@@ -21,7 +21,3 @@ def language(text: str) -> Language | None:
     words = without_literals(text)
     found = language_of(words)
     return "en" if found == "ko" and not check_language(words, "en") else found
-
-
-def has_lines_in(wanted: Language, text: str) -> bool:
-    return wanted in map(language, text.splitlines())

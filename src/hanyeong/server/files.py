@@ -44,7 +44,6 @@ def translate_upload(
         path.name,
         len(content),
         partial(BytesIO, content),
-        encoding=request.encoding,
         format=format,
         column=request.column,
         direction=translator.direction,

@@ -124,7 +124,6 @@ class FileRequest(TranslationFields):
         Upload, PlainValidator(_uploaded), WithJsonSchema({"type": "string", "format": "binary"})
     ] = Field(description="A document. The end of its name tells its format.")
     column: str | None = Field(None, description="Of a table: a name or a number.")
-    encoding: str | None = Field(None, description="Of a text file; else it is detected.")
 
 
 class Reply(BaseModel):

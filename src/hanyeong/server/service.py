@@ -10,7 +10,7 @@ from hanyeong.errors import SettingsError
 from hanyeong.events import Listener, Notice, ignore
 from hanyeong.server import limits, protocol
 from hanyeong.server.batching import Queue, SharedEngine
-from hanyeong.server.detection import detect, has_lines_in, language
+from hanyeong.server.detection import detect, language
 from hanyeong.server.files import TranslatedFile, translate_upload
 from hanyeong.server.refusals import Refusal
 from hanyeong.store.opening import open_model
@@ -153,7 +153,9 @@ class Service:
         if language(text) != request.target:
             return True
         other = OTHER[request.target]
-        return f"{other}-{request.target}" in self.models and has_lines_in(other, text)
+        is_served = f"{other}-{request.target}" in self.models
+        # Markup looks like English, so a document is left to the translator, segment by segment.
+        return is_served and (request.format != "text" or other in map(language, text.splitlines()))
 
     def _options_for(self, model: Model, request: protocol.TranslationFields) -> DecodeOptions:
         options = replace(self._options[model], style=request.style)
