@@ -10,16 +10,18 @@ import pytest
 import torch
 from helpers import PAIRS, TINY, write_tsv
 from PIL import Image
+from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 import hanyeong
-from hanyeong import CorpusError, SettingsError, Translator
+from hanyeong import CorpusError, Notice, SettingsError, Translator
 from hanyeong.cli import app
 from hanyeong.report.pages import explanation_page
 from hanyeong.store.folder import ModelFolder
 from hanyeong.store.weights import load_model
 from hanyeong.text.tokenizer import EOS, SOS
 from hanyeong.translation.options import DecodeOptions
+from hanyeong.translation.results import Alternative
 from hanyeong.workflows.explain import Explainer, explain
 
 SCRIPT = "</script><script>alert(1)</script>"
@@ -42,8 +44,15 @@ def deep(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("beam", [1, 4])
-@pytest.mark.parametrize("text", ["비가 와요.", "뷁 `ls` 와요 🍕"])
+@pytest.mark.parametrize(
+    ("text", "beam"),
+    [
+        ("비가 와요.", 1),
+        ("뷁 `ls` 와요 🍕", 4),
+        ("1. 비가 와요. 3", 4),
+        ("https://example.com/a. 비가 와요.", 1),
+    ],
+)
 def test_it_explains_what_translate_writes(trained, text, beam):
     found = explained(trained, text, beam=beam)
     expected = Translator.load(trained, engine="torch").translate(text, beam=beam, n_best=beam)
@@ -62,6 +71,14 @@ def test_the_pieces_spell_the_sentences(trained):
     assert "".join(found.source_pieces) == "[SOS]▁비가▁와요.[EOS]"
     assert "".join(found.target_pieces) == "▁It▁is▁raining.[EOS]"
     assert [warning.code for warning in found.warnings] == ["first-sentence"]
+
+
+@pytest.mark.parametrize("text", ["비가\n와요.", "- 비가 와요.\t내일 만나자.", "OK. 네. 와요."])
+def test_the_first_sentence_is_the_translators(trained, text):
+    found = explained(trained, text)
+    first, *_ = Translator.load(trained, engine="torch").translate(text).sentences
+    assert (found.source, found.text) == (first.source, first.text)
+    assert found.warnings[0].code == "first-sentence"
 
 
 def test_every_layer_and_head_is_the_models_own(deep):
@@ -179,6 +196,47 @@ def test_the_controls_choose_the_attention_the_layer_and_the_head(page, deep, tm
     page.get_by_role("button", name="layer 2, head 1").press("Enter")
     assert shown(page) == pytest.approx(kinds["cross"][1, 0].ravel(), abs=1e-3)
     assert page.locator("[aria-pressed=true]").get_attribute("aria-label").endswith("2, head 1")
+
+
+def test_back_leaves_the_menus_true_to_the_map(page, deep, tmp_path):
+    (tmp_path / "a.html").write_bytes(explanation_page(explained(deep, "Hi")))
+    page.goto((tmp_path / "a.html").as_uri())
+    maps = {"cross": shown(page)}
+    page.select_option("#kind", "encoder")
+    maps["encoder"] = shown(page)
+    page.goto((deep / "report.html").as_uri())
+    page.go_back()
+    page.evaluate("new Promise(requestAnimationFrame)")  # menus are restored after the load
+    assert shown(page) == maps[page.input_value("#kind")]
+
+
+def test_the_read_out_follows_the_keys_and_the_map_and_stays_in_sight(page, deep, tmp_path):
+    found = explained(deep, "Hi", beam=1)
+    cross = np.random.default_rng(0).random((3, 2, 80, 80))
+    pieces = tuple(map(str, range(80)))
+    found = replace(found, cross=cross.tolist(), source_pieces=pieces, target_pieces=pieces)
+    found = replace(found, probabilities=(1.0,) * 80)
+    (tmp_path / "a.html").write_bytes(explanation_page(found))
+    page.goto((tmp_path / "a.html").as_uri())
+    page.focus("#head")
+    for key in ("Tab", "ArrowUp", "ArrowDown", "ArrowRight", "ArrowRight"):
+        page.keyboard.press(key)
+    reading = page.locator("#reading")
+    assert reading.inner_text() == f"1 → 2: {cross[-1, :, 1, 2].mean():.1%}"
+    expect(reading).to_be_in_viewport()
+    expect(page.locator("#map tr").last).not_to_be_in_viewport()
+    page.select_option("#head", label="2")
+    assert reading.inner_text() == f"1 → 2: {cross[-1, 1, 1, 2]:.1%}"
+
+
+def test_the_beam_is_listed_by_score_and_names_its_choice(page, deep, tmp_path):
+    faulty = Alternative("likelier", -1.0, (Notice("number", "It lost 3.", True),))
+    others = (Alternative("least", -3.0), faulty)
+    found = replace(explained(deep, "Hi", beam=1), text="sound", score=-2.0, alternatives=others)
+    (tmp_path / "a.html").write_bytes(explanation_page(found))
+    page.goto((tmp_path / "a.html").as_uri())
+    rows = [" ".join(row.split()) for row in page.locator("#beam tr").all_inner_texts()]
+    assert rows[1:] == ["likelier It lost 3. -1.000", "sound Chosen -2.000", "least -3.000"]
 
 
 def test_a_script_in_a_sentence_or_a_piece_stays_text(page, deep, tmp_path):

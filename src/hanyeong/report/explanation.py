@@ -7,7 +7,7 @@ from itertools import groupby
 
 from hanyeong.text import marks
 from hanyeong.text.tokenizer import EOS, PAD, SOS, UNK
-from hanyeong.translation.results import Translation
+from hanyeong.translation.results import Alternative, Translation
 
 Attention = list[list[list[list[float]]]]  # (layers, heads, queries, keys); each row sums to 1
 
@@ -37,6 +37,13 @@ class Explanation(Translation):
     def decoder_pieces(self) -> tuple[str, ...]:
         """What the decoder read: its own output, one step late."""
         return (_SPECIAL[SOS], *self.target_pieces[:-1])
+
+    @property
+    def beam(self) -> list[tuple[Alternative, bool]]:
+        """What the search found, by falling score, and whether each is the one that was chosen."""
+        chosen = Alternative(self.text, self.score, self.warnings)
+        found = sorted([chosen, *self.alternatives], key=lambda each: -each.score)
+        return [(each, each is chosen) for each in found]
 
 
 def readable(ids: Sequence[int], vocabulary: Sequence[str]) -> tuple[str, ...]:

@@ -37,9 +37,9 @@ def _draw(canvas: "_Canvas", it: Explanation) -> None:
     for warning in it.warnings:
         canvas.line(warning.message, color=RED)
     canvas.heading("What the beam found, by log-probability adjusted for length")
-    canvas.line(f"{it.score:.3f}   {it.text}")
-    for other in it.alternatives:
-        canvas.line(f"{other.score:.3f}   {other.text}", color=QUIET)
+    for found, chosen in it.beam:
+        note, color = ("   (chosen)", INK) if chosen else ("", QUIET)
+        canvas.line(f"{found.score:.3f}   {found.text}{note}", color=color)
 
     canvas.heading("Cross attention: where each output token looked in the source")
     canvas.attention(it.cross, target, source, it.probabilities)

@@ -136,6 +136,10 @@ class Translator:
         results = {text: self._join(text, layout, chosen) for text, layout in layouts.items()}
         return [results[text] for text in texts]
 
+    def layout(self, text: str) -> Layout:
+        """How a text is cut into sentences for the model."""
+        return self._splitter.split(text)
+
     def _join(self, text: str, layout: Layout, chosen: dict[Sentence, Choice]) -> Translation:
         """The nth best translation of a text is made of the nth best of each of its sentences."""
         parts = list(layout.parts())

@@ -15,9 +15,6 @@ from hanyeong.model import Transformer, causal_mask, padding_mask, target_mask
 from hanyeong.report.explanation import Attention, Explanation, Mask, readable
 from hanyeong.store.opening import open_model
 from hanyeong.store.weights import load_model
-from hanyeong.text.normalize import normalize
-from hanyeong.text.scripts import LETTER
-from hanyeong.text.sentences import split_sentences
 from hanyeong.text.tokenizer import EOS, PAD, SOS, UNK
 from hanyeong.translation.engines.reference import TorchEngine
 from hanyeong.translation.options import DecodeOptions
@@ -45,12 +42,15 @@ class Explainer:
         self._model = load_model(self.folder).to(choose_device(device, progress))
 
     def explain(self, text: str, options: DecodeOptions) -> Explanation:
-        sentences = [s for s in split_sentences(normalize(text))[::2] if LETTER.search(s)]
-        # The Translator does the translating, so that its slots, tags and choices are explained.
+        # The Translator does the work, so that its cuts, slots, tags and choices are explained.
         recorder = AttentionRecorder(self._model)
-        [result] = Translator(self.folder, recorder).translate_texts(
-            sentences[:1] or [""], replace(options, n_best=options.beam)
-        )
+        translator = Translator(self.folder, recorder)
+        sentences = list(translator.layout(text).sentences())
+        if len(sentences) > 1:
+            if sentences[0].is_cut:
+                raise SettingsError(_TOO_LONG)
+            text = sentences[0].template.source()
+        [result] = translator.translate_texts([text], replace(options, n_best=options.beam))
         if not recorder.source:
             raise SettingsError("The text has no words for the model to read. Give a sentence.")
         if any(warning.code == "in-parts" for warning in result.warnings):

@@ -2,6 +2,9 @@
 const [kind, layer, head, map, heads, reading] =
   ["kind", "layer", "head", "map", "heads", "reading"].map((id) => document.getElementById(id));
 const dark = matchMedia("(prefers-color-scheme: dark)");
+const HINT = "Point at a cell, or use Tab and the arrow keys. A small map opens its layer and head.";
+const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+let place = null; // [query, key] of the cell that is read out
 
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -10,6 +13,7 @@ function make(tag, properties, ...children) {
 }
 
 function chooseKind() {
+  place = null;
   const { weights } = attention[kind.value];
   const numbered = (list) => list.map((_, i) => new Option(i + 1, i));
   layer.replaceChildren(...numbered(weights));
@@ -52,7 +56,8 @@ function drawMap() {
     const weight = chosen.reduce((sum, rows) => sum + rows[q][k], 0) / chosen.length;
     const percent = `${(100 * weight).toFixed(1)}%`;
     const title = `${queries[q]} → ${keys[k]}: ${percent}`;
-    const element = make("td", { title, onpointerenter: () => { reading.textContent = title; } });
+    const choose = () => read([q, k]);
+    const element = make("td", { title, onpointermove: choose, onfocus: choose, tabIndex: -1 });
     element.style.setProperty("--weight", percent);
     return element;
   };
@@ -65,8 +70,28 @@ function drawMap() {
   for (const button of heads.querySelectorAll("button")) {
     button.ariaPressed = button.value === `${layer.value} ${head.value}`;
   }
+  read(place);
 }
 
+function cellAt([q, k]) {
+  return q >= 0 && k >= 0 ? map.rows[q + 1]?.cells[k + 1] : undefined;
+}
+
+/** Read a cell out, or none. The map is one stop for Tab, at that cell. */
+function read(chosen) {
+  place = chosen;
+  const [before, cell] = [map.querySelector("[tabindex='0']"), cellAt(place ?? [0, 0])];
+  if (before) Object.assign(before, { tabIndex: -1, className: "" });
+  Object.assign(cell, { tabIndex: 0, className: place ? "chosen" : "" });
+  reading.textContent = place ? cell.title : HINT;
+}
+
+map.onkeydown = (event) => {
+  if (!STEPS[event.key] || event.altKey || event.metaKey) return; // those go Back and Forward
+  event.preventDefault();
+  const next = (place ?? [0, 0]).map((index, axis) => index + STEPS[event.key][axis]);
+  cellAt(next)?.focus();
+};
 kind.onchange = chooseKind;
 layer.onchange = head.onchange = drawMap;
 dark.onchange = () => { drawHeads(); drawMap(); };
