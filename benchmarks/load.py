@@ -66,10 +66,15 @@ async def connection(port):
         yield call
 
 
+def processor_seconds(process):
+    return sum(process.cpu_times()[:2])
+
+
 @dataclass
 class Outcome:
     clients: int
     seconds: float = 0.0
+    processor_seconds: float = 0.0  # the server's
     matched: int = 0
     statuses: Counter = field(default_factory=Counter)
     latencies: list = field(default_factory=list)  # of the requests that were translated
@@ -114,10 +119,11 @@ async def load(server, pairs, clients, requests):
                 outcome.health.append(milliseconds)
                 await asyncio.wait([done], timeout=0.1)
 
-    started = time.perf_counter()
+    started, spent = time.perf_counter(), processor_seconds(process)
     everyone = asyncio.gather(*(client() for _ in range(clients)))
     await asyncio.gather(everyone, watch(everyone))
     outcome.seconds = time.perf_counter() - started
+    outcome.processor_seconds = processor_seconds(process) - spent
     return outcome
 
 
@@ -131,7 +137,7 @@ def spread(milliseconds):
 def report(outcomes):
     header(
         *("Server", "Clients", "Requests", "200", "Matched", "429", "5xx", "Translated/s"),
-        *("Median / p99, ms", "Health, median / p99, ms"),
+        *("Processor ms each", "Median / p99, ms", "Health, median / p99, ms"),
     )
     for name, found in outcomes.items():
         statuses = found.statuses
@@ -144,7 +150,8 @@ def report(outcomes):
             statuses[429],
             failed,
         )
-        speed = f"{found.throughput:.1f}", spread(found.latencies), spread(found.health)
+        cost = f"{1000 * found.processor_seconds / statuses[200]:.1f}"
+        speed = f"{found.throughput:.1f}", cost, spread(found.latencies), spread(found.health)
         row(name, *(f"{count:,}" for count in counts), *speed)
     batched, single, overloaded = outcomes.values()
     print(f"\nBatching gives {batched.throughput / single.throughput:.2f} times the throughput.")

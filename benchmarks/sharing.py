@@ -15,7 +15,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from common import header, read_pairs, row
-from load import connection, serving
+from load import connection, processor_seconds, serving
 
 LONG_CHARACTERS, LONG_CLIENTS, LEAVING_CLIENTS = 10_000, 4, 6
 PAUSE_SECONDS, PATIENCE_SECONDS = 0.05, 0.5
@@ -53,17 +53,17 @@ async def measure(process, port, corpora, requests):
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(ask(long), PATIENCE_SECONDS)
 
-    async def processor_seconds(*clients):
+    async def cost(*clients):
         """What the server spends on the clients, until it is idle again."""
-        start, last = sum(process.cpu_times()[:2]), 0
+        start, last = processor_seconds(process), 0
         await asyncio.gather(*clients)
-        while (now := sum(process.cpu_times()[:2])) > last + 0.02:
+        while (now := processor_seconds(process)) > last + 0.02:
             last = now
             await asyncio.sleep(1)
         return now - start
 
-    one = await processor_seconds(ask(long))
-    left = await processor_seconds(*(leave() for _ in range(LEAVING_CLIENTS)))
+    one = await cost(ask(long))
+    left = await cost(*(leave() for _ in range(LEAVING_CLIENTS)))
     idle = await ask_short()
     crowd = asyncio.gather(*(keep_asking() for _ in range(LONG_CLIENTS)))
     await asyncio.sleep(PATIENCE_SECONDS)
