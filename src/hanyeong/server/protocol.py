@@ -169,20 +169,22 @@ class TranslateReply(Reply):
 
     translated_text: str | list[str] = Field(description="The translation.")
     detected_language: Detection | list[Detection] | None = Field(
-        None, description="Only if the source is auto."
+        default=None, description="Only if the source is auto."
     )
-    alternatives: list[str] | list[list[str]] | None = Field(None, description="Only if asked for.")
+    alternatives: list[str] | list[list[str]] | None = Field(
+        default=None, description="Only if asked for."
+    )
     warnings: list[WarningBody] | list[list[WarningBody]] | None = Field(
-        None, description="Only if there are any."
+        default=None, description="Only if there are any."
     )
     sentences: list[SentenceBody] | list[list[SentenceBody]] | None = Field(
-        None, description="Only if asked for. In order, without the marks between them."
+        default=None, description="Only if asked for. In order, without the marks between them."
     )
 
 
 class FileReply(Reply):
     translated_file_url: str = Field(description=f"It lasts {limits.DOWNLOAD_MINUTES} minutes.")
-    warnings: list[WarningBody] | None = Field(None, description="Only if there are any.")
+    warnings: list[WarningBody] | None = Field(default=None, description="Only if there are any.")
 
 
 class ExplainReply(Reply):
@@ -208,7 +210,7 @@ class Info(Reply):
     key_required: bool
     character_limit: int = limits.CHARACTERS
     explain_limit: int = limits.EXPLAINED_CHARACTERS
-    upload_limit: int = Field(limits.UPLOAD_BYTES, description="In bytes.")
+    upload_limit: int = Field(default=limits.UPLOAD_BYTES, description="In bytes.")
     file_formats: list[str] = Field(description="The endings of the files that it translates.")
 
 
@@ -224,7 +226,9 @@ class FrontendSettings(Reply):
     supported_files_format: list[str]
     char_limit: int = limits.CHARACTERS
     files_translation: bool = True
-    frontend_timeout: int = Field(500, description="Milliseconds to wait after a keystroke.")
+    frontend_timeout: int = Field(
+        default=500, description="Milliseconds to wait after a keystroke."
+    )
     suggestions: bool = False
 
 

@@ -55,7 +55,7 @@ def serve(
         if not access.loopback and access.key is None:
             message = "Other machines can reach this address, and there is no key."
             progress(Notice("no-key", f"{message} Set one with --api-key.", warning=True))
-        names = map(os.fspath, models or DIRECTIONS)
+        names = [os.fspath(model) for model in models] or list(DIRECTIONS)
         loaded = [Model.load(name, options, engine, device, progress) for name in names]
         service = Service(loaded, options, progress, encoding)
         service.warm_up()
