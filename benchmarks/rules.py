@@ -13,13 +13,23 @@ from pathlib import Path
 from common import header, read_pairs, row
 
 from hanyeong.text.endings import LEVELS, speech_level
+from hanyeong.text.english import plural
 from hanyeong.text.literals import find_literals
+from hanyeong.text.marks import SLOTS
 from hanyeong.text.sentences import split_sentences
 from hanyeong.translation.checks import check
+from hanyeong.translation.glossary import Glossary
+from hanyeong.translation.slots import Template, restore
 
 CODES = ("number", "loop", "too-short", "copy", "wrong-language")
 DIGITS = re.compile(r"[0-9]")
 NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
+TERMS = """
+    객체:object 함수:function 모듈:module 인자:argument 파일:file 클래스:class 메서드:method
+    어트리뷰트:attribute 예외:exception 문자열:string 변수:variable 필드:field 항목:item
+    인스턴스:instance 디렉터리:directory 라이브러리:library 연산자:operator 프로세스:process 키:key
+    정수:integer
+"""  # model-written
 
 
 def share(count, total):
@@ -84,6 +94,38 @@ def false_alarms(corpora):
             row(name, direction, *(f"{counts[c] / len(sides):.1%}" for c in CODES), f"{cost:.0f}")
 
 
+def term_cases(path):
+    """Pairs that have a term once on each side, with the English word in its place."""
+    terms = dict(entry.split(":") for entry in TERMS.split())
+    glossary = Glossary(terms, "ko")
+    for ko, en in read_pairs(path):
+        fills = [fill for fill in Template.of(ko, glossary).fills if fill.kind == "term"]
+        for fill in fills:
+            words = list(re.finditer(rf"\b(?:{fill.text}|{plural(fill.text)})\b", en))
+            if len(words) == 1 == sum(other.text == fill.text for other in fills):
+                yield fill, en, words[0]
+
+
+def agreement(path):
+    """A term is cut out of the human translation, and put back from the glossary."""
+    counts = Counter()
+    for fill, en, word in term_cases(path):
+        before, after = en[: word.start()], en[word.end() :]
+        before = re.sub(r"\ban $", "a ", before)  # the model cannot know which
+        text, _ = restore(before + SLOTS[0] + after, (SLOTS[0],), (fill,), korean=False)
+        kind = "singular" if word[0] == fill.text else "plural"
+        kind += ", with 들" if fill.context.after.startswith("들") and kind == "plural" else ""
+        counts[kind, "all"] += 1
+        counts[kind, "as written"] += before + fill.text + after == en
+        counts[kind, "agreeing"] += text == " ".join(en.split())
+    header("The translator's term", "Restored as written", "Restored with agreement")
+    for kind in ("singular", "plural, with 들", "plural"):
+        row(
+            kind,
+            *(share(counts[kind, way], counts[kind, "all"]) for way in ("as written", "agreeing")),
+        )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="holds everyday/, technical/, extra/, flores/")
@@ -94,6 +136,8 @@ def main():
     labeller(corpora / "everyday" / "train-chat.tsv")
     print()
     false_alarms(corpora)
+    print()
+    agreement(corpora / "technical" / "test.tsv")
     print()
     header("Training file, by line", *LEVELS, "none")
     for path in sorted((corpora / "everyday").glob("train-*.tsv")):

@@ -129,6 +129,12 @@ def test_the_output_never_replaces_an_input(trained, corpus, tmp_path, name):
     assert snapshot(tmp_path) == before
 
 
+def test_the_output_never_replaces_a_memory(trained, corpus, tmp_path):
+    memory = write_tsv(tmp_path / "memory.tsv", PAIRS[:2])
+    with pytest.raises(SettingsError, match="would replace"):
+        hanyeong.evaluate(trained, corpus, memory=memory, output=memory)
+
+
 def test_an_output_that_cannot_be_written_is_named(trained, corpus, tmp_path):
     for output in (tmp_path, corpus / "below.txt"):
         with pytest.raises(hanyeong.CorpusError, match="Cannot write"):

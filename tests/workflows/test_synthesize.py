@@ -168,6 +168,12 @@ def test_a_reply_is_kept_or_dropped(server, text, output, sentence, response, ex
         assert f'"fault": "{expected}"' in output.with_suffix(".tsv.journal").read_text("utf-8")
 
 
+def test_a_term_may_come_back_in_the_plural(server, text, output):
+    server.script = lambda _: reply("The children are playing.")
+    result = synthesize(server.url, text("아이들이 놀아요."), output, glossary={"아이": "child"})
+    assert (result.pairs, result.dropped) == (1, {})
+
+
 def test_the_glossary_and_the_style_are_asked_for_and_checked(server, text, output, tmp_path):
     source = text("It is raining.", "We live in Seoul.", "Open the window.", "What time is it?")
     terms = write_tsv(tmp_path / "terms.tsv", [("서울", "Seoul"), ("시각", "time")])

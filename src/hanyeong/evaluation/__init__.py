@@ -1,1 +1,1 @@
-"""How good a translation is, and whether the test was fair."""
+"""BLEU and chrF, their significance, and a test set's overlap with the training data."""

@@ -1,4 +1,4 @@
-"""One model's scores on a test set, and how much of them is luck (Koehn, 2004).
+"""Scores on a test set, with bootstrap intervals and significance tests (Koehn, 2004).
 
 The bootstrap's draws and formulas are sacreBLEU's. It holds all draws at once, which takes
 gigabytes on a large test set; here they are made one at a time.
@@ -59,7 +59,7 @@ class Assessment:
         return values
 
     def extremes(self, count: int) -> tuple[list[Scored], list[Scored]]:
-        """The best translations, and the worst. Among equals, a longer one shows more."""
+        """The best translations, and the worst. Of equal scores, the longer reference is first."""
         rows = zip(self.translations, self._references, self._matches.sentence_chrf(), strict=True)
         scored = dict.fromkeys(Scored(t.source, t.text, ref, chrf) for t, ref, chrf in rows)
         ranked = sorted(scored, key=lambda each: (-each.chrf, -len(each.reference)))

@@ -29,7 +29,7 @@ class Comparison:
 
     model: str
     scores: "Scores"
-    p_values: Mapping[str, float]  # how often the luck of the test set alone gives such a gap
+    p_values: Mapping[str, float]  # by metric, from the paired bootstrap
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from hanyeong.events import Event, Listener, Notice
 from hanyeong.synthesis.chat import Chat, ServerError
 from hanyeong.synthesis.journal import Answer, Job, Question
 from hanyeong.text.endings import speech_level
+from hanyeong.text.english import plural
 from hanyeong.text.literals import find_literals
 from hanyeong.text.normalize import normalize
 from hanyeong.text.scripts import Language
@@ -138,8 +139,9 @@ class ServerTeacher:
             return warnings[0].code
         if any(sentence[start:end] not in text for start, end in find_literals(sentence)):
             return "literal"
-        if any(target.casefold() not in text.casefold() for _, target in question.terms):
-            return "term"
+        for _, target in question.terms:
+            if not any(form.casefold() in text.casefold() for form in (target, plural(target))):
+                return "term"
         return "style" if self._style and speech_level(text) not in (self._style, None) else None
 
 

@@ -22,7 +22,7 @@ _PLURALS = [  # each ending, and the singular's
 ]
 _NO_PLURALS = frozenset(("news", "goods", "does", "means", "hers", "ours", "yours"))
 _LONGEST_SUFFIX = 13  # syllables of 님 and particles
-MAX_TERM = 500  # characters. A term's prefixes take the square of its length.
+MAX_TERM = 500  # characters, since storing a term's prefixes takes quadratic memory
 _MAX_LISTED = 5  # conflicts in the warning
 
 
@@ -123,7 +123,8 @@ class Glossary:
             phrase = ""
             for index in range(first, len(tokens)):
                 token = tokens[index]
-                phrase += " " * (index > first and token.start() > tokens[index - 1].end())
+                if index > first and token.start() > tokens[index - 1].end():
+                    phrase += " "
                 for word, cut in self._forms(token[0]):
                     target = self._target(phrase + word)
                     if target and (not cut or _is_suffix(phrase + word, token[0][-cut:])):

@@ -11,6 +11,7 @@ from itertools import count, islice
 from typing import NamedTuple, Self
 
 from hanyeong.events import Notice
+from hanyeong.text.agreement import Context, with_article, with_number
 from hanyeong.text.literals import FORMATTING, Finder, find_literals
 from hanyeong.text.marks import MARK, SLOTS
 from hanyeong.text.normalize import normalize
@@ -21,6 +22,7 @@ from hanyeong.translation.glossary import Glossary
 
 HOLE = "\ufffc"  # Unicode's object replacement character
 _HOLES = re.compile(HOLE)
+_CONTEXT = 40  # characters on each side of a term, which show its number
 _FINAL_PUNCTUATION = ".?!…"
 _FAULTS = {
     "missing": "The model left out {}, so it was put at the end.",
@@ -32,6 +34,7 @@ class Fill(NamedTuple):
     text: str
     kind: str  # literal or term
     source: str = ""  # what a term translates
+    context: Context = Context("", "")  # of a term, in the source
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,10 @@ class Template:
             fills += islice(older, pieces[-1].count(HOLE))
             inside = tuple(islice(older, self.text.count(HOLE, start, end)))
             if fill.kind == "term":
-                fill = fill._replace(source=Template(self.text[start:end], inside).source())
+                source = Template(self.text[start:end], inside).source()
+                before = self.text[max(start - _CONTEXT, 0) : start]
+                context = Context(before, self.text[end : end + _CONTEXT])
+                fill = fill._replace(source=source, context=context)
             fills.append(fill)
             place = end
         return type(self)(HOLE.join([*pieces, self.text[place:]]), (*fills, *older))
@@ -119,14 +125,33 @@ def restore(
         text = f"{body}{f' {HOLE}' * len(waiting)}{text[len(body) :]}".lstrip()
 
     ordered = _with_codes_in_order([*placed, *waiting.values()], fills)
-    result, *rest = text.split(HOLE)
-    for fill, following in zip(ordered, rest, strict=True):
-        result += fill.text + (agree(fill.text, following) if korean else following)
+    result = _fill_korean(text, ordered) if korean else _fill_english(text, ordered)
     return result, [
         _warning(fill, fault)
         for fault, which in (("missing", waiting.values()), ("repeated", repeated))
         for fill in dict.fromkeys(which)
     ]
+
+
+def _fill_korean(text: str, fills: list[Fill]) -> str:
+    """The particle after each fill is made to agree."""
+    result, *rest = text.split(HOLE)
+    for fill, following in zip(fills, rest, strict=True):
+        result += fill.text + agree(fill.text, following)
+    return result
+
+
+def _fill_english(text: str, fills: list[Fill]) -> str:
+    """A term takes its number, and the a or an before each fill is made to agree."""
+    done, rest, forms = "", text, []
+    for fill in fills:
+        gap, _, rest = rest.partition(HOLE)
+        form, done = fill.text, done + gap
+        if fill.kind == "term":
+            form, (done, rest) = with_number(form, fill.context, Context(done, rest))
+        done = with_article(done, form) + HOLE
+        forms.append(form)
+    return Template(done + rest).filled(tuple(forms))
 
 
 def _warning(fill: Fill, fault: str) -> Notice:

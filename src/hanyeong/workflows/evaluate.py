@@ -20,6 +20,7 @@ from hanyeong.store.folder import ModelFolder
 from hanyeong.store.opening import open_model
 from hanyeong.translation.engines import load_engine
 from hanyeong.translation.glossary import Glossary
+from hanyeong.translation.memory import Memory
 from hanyeong.translation.options import DecodeKeywords, DecodeOptions
 from hanyeong.translation.translator import Translator
 
@@ -113,8 +114,9 @@ def _check_request(
                 raise SettingsError(f"{flag} needs a model. A file is scored as it is.")
     if output and sources and Path(output).resolve() == Path(sources).resolve():
         raise SettingsError(f"-o and --sources both name {output}. Name two files.")
-    glossary = decoding.glossary
-    terms = [] if glossary is None or isinstance(glossary, Mapping | Glossary) else locate(glossary)
-    inputs = [*locate(corpus), *terms, *(s if isinstance(s, Path) else s.path for s in systems)]
+    inputs: list[object] = [each if isinstance(each, Path) else each.path for each in systems]
+    for files in (corpus, decoding.glossary, decoding.memory):
+        if files is not None and not isinstance(files, Mapping | Glossary | Memory):
+            inputs += locate(files)
     check_output(output, inputs)
     check_output(sources, inputs, "--sources")
