@@ -238,10 +238,10 @@ def test_text_stays_text_in_a_review(translator, tmp_path):
 
 
 def test_unreviewed_rows_are_not_approved(translator, review):
-    events = []
-    result = translator.translate(KO, memory=review, progress=events.append)
-    assert result.origin == "model"
-    assert "has no corrections yet" in messages(events, "memory")[0]
+    for _ in range(2):  # the second time, its index is in the cache
+        events = []
+        assert translator.translate(KO, memory=review, progress=events.append).origin == "model"
+        assert "has no corrections yet" in messages(events, "memory")[0]
     with pytest.raises(CorpusError, match="column `correction`"):
         list(read_corpus(review))
 
@@ -268,6 +268,18 @@ def test_a_review_of_english_is_read_the_right_way_round(scripted, tmp_path):
     assert sorted(read_corpus(review)) == [("Wi-Fi ON", "Wi-Fi on"), (KO, EN)]
 
 
+@pytest.mark.parametrize("name", ["r.csv", "r.xlsx"])
+def test_a_long_review_may_follow_an_empty_one_and_be_corrected_at_its_end(
+    translator, tmp_path, name
+):
+    for lines in ([], [f"{chr(0xAC00 + n)} 항목" for n in range(310)]):
+        source = write(tmp_path / "in.txt", "\n".join(lines))
+        translate_file(translator, source, tmp_path / "out", review=tmp_path / name)
+    last = read_rows(tmp_path / name)[-1]["source"]
+    correct(tmp_path / name, {last: "The last item"})
+    assert list(read_corpus(tmp_path / name)) == [(last, "The last item")]
+
+
 def test_columns_may_be_moved_added_or_deleted(review):
     rows = [
         {"메모": "확인함", "Correction": "It pours.", "Source": KO, "translation": EN},
@@ -289,6 +301,10 @@ def test_a_review_never_replaces_someone_s_work(translator, review, tmp_path):
         translate_file(translator, tmp_path / "in.txt", tmp_path / "out.csv", review=path)
 
     translate(review)  # nobody has written in it yet
+    with pytest.raises(SettingsError, match="both the review and"):
+        translate_file(
+            translator, tmp_path / "in.txt", tmp_path / "o", review=review, memory=review
+        )
     correct(review, {KO: "It pours."})
     other = write(tmp_path / "terms.csv", "ko,en\n비,rain\n")
     before = snapshot(tmp_path)

@@ -15,6 +15,7 @@ from hanyeong.corpus.columns import Choice, Layout, NotSelectedError, Record
 from hanyeong.corpus.formats import check_format, read_tables
 from hanyeong.corpus.hashes import HashSet
 from hanyeong.corpus.pairs import NotACorpusError, Pair, Sources, Where
+from hanyeong.corpus.review import WHERE_TO_CORRECT
 from hanyeong.corpus.sources import Location, Unit, find_files, locate
 from hanyeong.errors import CorpusError
 from hanyeong.events import Event, Listener, Notice, Progress, ignore
@@ -24,7 +25,6 @@ from hanyeong.text.encoding import codec
 
 BATCH_ROWS = 4096
 MAX_NOTICES = 12  # of one kind, since a download may hold thousands of files
-_WHERE_TO_CORRECT = "Only what is written in its column `correction` counts."
 _VALIDATION_FOLDER = re.compile(r"(^|/)[\d._ ]*validation(\.zip)?/", re.IGNORECASE)
 
 
@@ -225,11 +225,8 @@ class Reading:
 
     def _conclude(self) -> None:
         whole = total(self.tallies)
-        if not whole.kept and self._corpus.choice.approved and whole.dropped[Reason.NO_CORRECTION]:
-            message = f"{self._corpus} has no corrections yet. {_WHERE_TO_CORRECT}"
-            self._progress(Notice("memory", message, warning=True))
-            return
-        if not whole.kept:
+        awaits_review = self._corpus.choice.approved and whole.dropped[Reason.NO_CORRECTION]
+        if not (whole.kept or awaits_review):
             raise CorpusError(self._why_no_pairs(whole))
         if len(self.skipped) > MAX_NOTICES:
             self._progress(Notice("skipped", f"Skipped {len(self.skipped):,} files in all."))
@@ -258,7 +255,7 @@ def _explain(tally: Tally) -> str:
     if Reason.NOT_SELECTED in tally.dropped:
         remedy = "Check the value given to --where."
     elif Reason.NO_CORRECTION in tally.dropped:
-        remedy = _WHERE_TO_CORRECT
+        remedy = WHERE_TO_CORRECT
     else:
         remedy = "Check the columns (--ko, --en), or turn cleaning off with --no-clean."
     return f"every row was dropped ({tally.reasons()}). {remedy}"

@@ -18,6 +18,7 @@ HEADER = (
     *("place", "source", "translation", "correction", "confidence", "warnings", "origin"),
     *("match", "match source", "match translation"),
 )
+WHERE_TO_CORRECT = "Only what is written in its column `correction` counts."
 _TAG = re.compile(r"</?\d+>")  # around words that a document marks, such as a link's
 
 

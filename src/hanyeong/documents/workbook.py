@@ -131,6 +131,8 @@ def _save(book: Any) -> bytes:
 
     archive = zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED)
     InMemory(book, archive).save()
+    if book.vba_archive:  # left to the garbage collector, it may print a traceback
+        book.vba_archive.close()
     return content.getvalue()
 
 

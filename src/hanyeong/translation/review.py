@@ -17,8 +17,8 @@ class Row(NamedTuple):
     translation: Translation
 
 
-def check_review(path: Path) -> None:
-    """Refuse a file whose replacement would lose someone's work."""
+def check_review(path: Path, others: Iterable[object] = ()) -> None:
+    """Refuse a file that holds someone's work, or is among the command's `others`."""
     if path.suffix.lower() not in (".xlsx", ".csv"):
         raise SettingsError(f"--review writes a spreadsheet. End {path} in .xlsx or .csv.")
     if path.exists() and not is_replaceable(path):
@@ -26,6 +26,8 @@ def check_review(path: Path) -> None:
             f"--review would replace {path}, which holds corrections or other work. "
             "Give the new review another name."
         )
+    if path.resolve() in (Path(each).resolve() for each in others if isinstance(each, str | Path)):
+        raise SettingsError(f"{path} cannot be both the review and the input, output or memory.")
 
 
 def write_review(path: Path, rows: Iterable[Row], memory: Memory | None) -> None:

@@ -74,11 +74,7 @@ def write_translation(
         corpora = [*_listed(options.glossary), *_listed(options.memory)]
         check_output(output, [source, translator.path, *corpora])
     if review:
-        check_review(review)
-        if review.resolve() in (
-            each.resolve() for each in (source, output) if isinstance(each, Path)
-        ):
-            raise SettingsError(f"{review} cannot be both the review and the input or output.")
+        check_review(review, [source, output, *_listed(options.memory)])
     if encoding is not None:
         codec(encoding)  # refuses an unknown name before any input is awaited
     options = translator.prepare(options, progress, encoding)

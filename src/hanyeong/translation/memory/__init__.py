@@ -13,6 +13,7 @@ from typing import NamedTuple
 from hanyeong.config import Direction
 from hanyeong.corpus import Sources
 from hanyeong.corpus.reader import read_approved
+from hanyeong.corpus.review import WHERE_TO_CORRECT
 from hanyeong.corpus.sources import Location, is_plain_text, locate, versions
 from hanyeong.errors import CorpusError
 from hanyeong.events import Listener, Notice, ignore
@@ -108,7 +109,11 @@ class Memory:
             for ko, en in read_approved(group, self._encoding, progress):
                 yield Entry(ko, en) if self.direction == "ko-en" else Entry(en, ko)
 
-        return Index((names, self.direction, self._encoding), self._states[number], read)
+        index = Index((names, self.direction, self._encoding), self._states[number], read)
+        if index.is_empty():  # any other corpus without pairs is an error
+            message = f"{group[0]} has no corrections yet. {WHERE_TO_CORRECT}"
+            progress(Notice("memory", message, warning=True))
+        return index
 
 
 def _groups(locations: list[Location]) -> Iterator[list[Location]]:

@@ -62,6 +62,9 @@ class Index:
         self._lock = threading.Lock()
         weakref.finalize(self, self._database.close)
 
+    def is_empty(self) -> bool:
+        return not self._entries("TRUE", limit=1)
+
     def exact(self, text: str) -> list[Entry]:
         return self._entries("exact = ? AND source = ?", _key(text), text, limit=1)
 
