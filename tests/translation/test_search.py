@@ -46,3 +46,21 @@ def test_a_sentence_gets_the_same_result_alone_and_in_a_batch(beam):
         (alone,) = beam_search(model, row[row != PAD][None], limit[None], beam=beam)
         assert [h.tokens for h in alone] == [h.tokens for h in found]
         assert all(len(h.tokens) <= limit for h in found)
+
+
+def test_a_larger_batch_waits_for_the_device_no_more_often(monkeypatch):
+    waits = []
+    for name in ("tolist", "nonzero", "item", "__int__", "__float__", "__index__", "__bool__"):
+        read = getattr(torch.Tensor, name)
+        monkeypatch.setattr(
+            torch.Tensor, name, lambda *a, read=read, **k: waits.append(1) or read(*a, **k)
+        )
+
+    def count(copies):
+        model, source = random_model(vocab=8), sentences(5, vocab=8).repeat(copies, 1)
+        waits.clear()
+        beam_search(model, source, torch.full((copies,), 9), beam=3)
+        greedy_search(model, source, torch.full((copies,), 9))
+        return len(waits)
+
+    assert count(8) == count(1) > 0

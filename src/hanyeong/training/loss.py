@@ -38,7 +38,8 @@ class Objective(nn.Module):
         inputs, labels = target[:, :-1], target[:, 1:]
         memory = self.model.encode(source, states=states)
         x = self.model.decode(inputs, memory, padding_mask(source))
-        weight, bias = self.model.target_embedding.weight, self.model.output_bias
+        weight: Tensor = self.model.target_embedding.weight
+        bias: Tensor | None = self.model.output_bias
         if bias is not None and self.model.training:
             weight, bias = weight.index_select(0, self._writable), bias[self._writable]
             labels = torch.searchsorted(self._writable, labels.contiguous())

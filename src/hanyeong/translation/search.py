@@ -44,10 +44,16 @@ class Prefixes:
     def append(self, tokens: Tensor) -> None:
         self.tokens = torch.cat([self.tokens, tokens[:, None]], dim=1)
 
-    def finish(self, row: int, token: int, log_prob: float, penalty: float) -> Hypothesis:
-        tokens = [*self.tokens[row, 1:].tolist(), token]
-        score = log_prob / len(tokens) ** penalty
-        return Hypothesis(tokens[:-1] if token == EOS else tokens, score, token == EOS)
+    def finish(
+        self, rows: Tensor, last: Tensor, totals: Tensor, penalty: float
+    ) -> list[Hypothesis]:
+        """End these rows with their last tokens, all at once: each tolist() waits for a GPU."""
+        written = torch.cat([self.tokens[rows, 1:], last[:, None]], dim=1)  # (rows, length)
+        scores = totals / written.size(1) ** penalty
+        return [
+            Hypothesis(tokens[:-1] if tokens[-1] == EOS else tokens, score, tokens[-1] == EOS)
+            for tokens, score in zip(written.tolist(), scores.tolist(), strict=True)
+        ]
 
 
 @torch.inference_mode()
@@ -63,11 +69,12 @@ def greedy_search(
         log_probs, tokens = prefixes.log_probs().max(dim=-1)  # both (rows,)
         totals += log_probs
         ends = (tokens == EOS) | (prefixes.tokens.size(1) >= limits[sentences])
-        for row in ends.nonzero()[:, 0].tolist():
-            hypothesis = prefixes.finish(row, int(tokens[row]), float(totals[row]), penalty)
-            results[sentences[row]].append(hypothesis)
+        rows = ends.nonzero()[:, 0]
+        finished = prefixes.finish(rows, tokens[rows], totals[rows], penalty)
+        for sentence, hypothesis in zip(sentences[rows].tolist(), finished, strict=True):
+            results[sentence].append(hypothesis)
         prefixes.append(tokens)
-        if ends.any():
+        if finished:
             rows = (~ends).nonzero()[:, 0]
             prefixes.select(rows, rows)
             sentences, totals = sentences[rows], totals[rows]
@@ -94,17 +101,16 @@ def beam_search(
 
         at_limit = prefixes.tokens.size(1) >= limits[sentences]  # (count,)
         ends = ((tokens == EOS) | at_limit[:, None]) & scores.isfinite()
-        for i, k in ends[:, :beam].nonzero().tolist():
-            found = prefixes.finish(
-                int(parents[i, k]), int(tokens[i, k]), float(scores[i, k]), penalty
-            )
-            results[sentences[i]].append(found)
+        i, k = ends[:, :beam].nonzero(as_tuple=True)  # which sentences end, and which candidates
+        finished = prefixes.finish(parents[i, k], tokens[i, k], scores[i, k], penalty)
+        for sentence, hypothesis in zip(sentences[i].tolist(), finished, strict=True):
+            results[sentence].append(hypothesis)
 
         lacking = torch.tensor([len(results[s]) < beam for s in sentences.tolist()])
-        going = lacking.to(source.device) & ~at_limit  # (count,)
+        going = (lacking.to(source.device) & ~at_limit).nonzero()[:, 0]
         totals, best = scores.masked_fill(ends, -math.inf)[going].topk(min(beam, scores.size(1)))
         rows = parents[going].gather(1, best).flatten()  # (going * beam,)
-        prefixes.select(rows, going.nonzero()[:, 0])
+        prefixes.select(rows, going)
         prefixes.append(tokens[going].gather(1, best).flatten())
         sentences = sentences[going]
     return [sorted(found, key=lambda hypothesis: -hypothesis.score)[:beam] for found in results]
