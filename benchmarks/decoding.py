@@ -1,28 +1,26 @@
-"""Translation speed against transformers, Eole and bare CTranslate2. Takes ten minutes.
+"""Translation speed against transformers, Eole and bare CTranslate2.
 
     python benchmarks/decoding.py CORPUS_FOLDER --work runs/decoding
 
 Every system has random weights of one shape, and writes 25 tokens for each sentence of test.tsv
-with a beam of 4 on all cores. Loading is not timed. Each gets its best batch size of two, and its
+with a beam of 4 on all cores. Loading is not timed. Each gets its best batch size, and its
 best of some rounds, in which the systems take turns. The peers get their input sorted by length.
 """
 
 import argparse
 import json
 import re
-import time
 from pathlib import Path
 
-import ctranslate2
 import torch
-from common import header, read_pairs, row
+from common import clock, header, read_pairs, row
 from toolkits import Eole, write_data
 from transformers import MarianConfig, MarianMTModel
 
 from hanyeong import Translator
 from hanyeong.config import Architecture, Settings
 from hanyeong.model import Transformer
-from hanyeong.store.ctranslate2 import convert
+from hanyeong.store.ctranslate2 import convert, open_engine
 from hanyeong.store.folder import WEIGHTS, ModelFolder
 from hanyeong.store.record import Run
 from hanyeong.store.weights import serialize
@@ -34,8 +32,8 @@ OPUS = {"source_vocab": 65001, "target_vocab": 65001, "width": 512, "heads": 8}
 OPUS |= {"feed_forward": 2048, "encoder_layers": 6, "decoder_layers": 6, "activation": "swish"}
 OPUS |= {"norm": "post", "positions": "sinusoidal", "bias": True}
 CASES = {  # the shape, the sentences, and the batch sizes
-    "default": (Architecture(output_bias=True), 1000, (32, 64)),
-    "opus-mt": (Architecture(output_bias=True, **OPUS), 64, (16, 32)),
+    "default": (Architecture(output_bias=True), 256, (32, 64)),
+    "opus-mt": (Architecture(output_bias=True, **OPUS), 16, (16,)),
 }
 
 
@@ -64,9 +62,9 @@ def random_folder(path, shape, tokenizer):
 
 def timed(function):
     def seconds(texts, size):
-        started = time.perf_counter()
+        started = clock()
         function(texts, size)
-        return time.perf_counter() - started
+        return clock() - started
 
     return seconds
 
@@ -76,10 +74,10 @@ def ours(folder, engine):
     return timed(lambda texts, size: translator.translate(texts, batch_size=size))
 
 
-def bare(folder, texts):
+def bare(folder, texts, precision):
     """Tokens in and tokens out, with no text handling at all."""
-    files, cores = convert(folder, int8=True), torch.get_num_threads()
-    model = ctranslate2.Translator("model", files=files, inter_threads=cores, intra_threads=1)
+    threads = {"inter_threads": torch.get_num_threads(), "intra_threads": 1}
+    model = open_engine(convert(folder), compute_type=precision, **threads)
     tokenizer = folder.tokenizer("ko")
     names = tokenizer.vocabulary()
     tokens = [[names[id] for id in (SOS, *ids, EOS)] for ids in tokenizer.encode_batch(texts)]
@@ -146,7 +144,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--work", type=Path, default=Path("runs/decoding"))
-    parser.add_argument("--environments", type=Path, default=Path("runs/environments"))
+    parser.add_argument("--environments", type=Path, help="adds Eole, which is installed there")
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--only", choices=CASES)
     options = parser.parse_args()
@@ -162,11 +160,15 @@ def main():
         texts = [ko for ko, _ in pairs["test"] if not re.search(r"[.?!]\S* ", ko)][:count]
         systems = {
             "`Translator`": ours(folder, "ctranslate2"),
-            "Bare CTranslate2, int8": bare(folder, texts),
+            "Bare CTranslate2, float32": bare(folder, texts, "float32"),
+            "Bare CTranslate2, int8": bare(folder, texts, "int8"),
             "`Translator`, `--engine torch`": ours(folder, "torch"),
             "transformers' `generate`": transformers(folder),
-            "`eole predict`": eole(shape, pairs, options.work / name, options.environments),
         }
+        if options.environments:
+            systems["`eole predict`"] = eole(
+                shape, pairs, options.work / name, options.environments
+            )
         best = dict.fromkeys(systems, 0.0)
         for size in sizes * options.rounds:
             for system, seconds in systems.items():

@@ -1,49 +1,72 @@
-"""How far the two engines agree on trained models, what int8 costs, and how soon one starts.
+"""On trained models: how far the engines agree, how fast each is, and how soon one starts.
 
-python benchmarks/engines.py TEST.tsv MODEL...
+    OMP_NUM_THREADS=1 python benchmarks/engines.py TEST.tsv MODEL...
+
+"Bare" is CTranslate2 on a plain conversion, with its own int8: tokens in, and tokens out.
 """
 
 import argparse
+import resource
 import statistics
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import sacrebleu
-import torch
-from common import header, read_pairs, row
+from common import clock, header, read_pairs, row
 
 from hanyeong import Translator
+from hanyeong.store.ctranslate2 import convert, open_engine
 from hanyeong.store.opening import open_model
-from hanyeong.store.weights import load_model
-from hanyeong.text.tokenizer import EOS, SOS
-from hanyeong.translation.engines.fast import FastEngine
-from hanyeong.translation.engines.reference import TorchEngine
+from hanyeong.text.tokenizer import EOS
+from hanyeong.translation.engines.fast import allowed_cores
 
 
-@torch.inference_mode()
-def largest_gap(folder, model, fast, pairs):
-    """Between the engines' log-probabilities of any token of the references."""
-    tokenizers, gap = folder.tokenizers(), 0.0
-    names = [tokenizer.vocabulary() for tokenizer in tokenizers]
-    for pair in pairs:
-        most = folder.settings.max_length
-        source, target = (t.encode(text)[:most] for t, text in zip(tokenizers, pair, strict=True))
-        source = [*tokenizers[0].start, *source, EOS]
-        logits = model(torch.tensor([source]), torch.tensor([[SOS, *target]]))[0]
-        ours = logits.log_softmax(-1)[range(len(target) + 1), [*target, EOS]]
-        (theirs,) = fast._translator.score_batch(
-            [[names[0][id] for id in source]], [[names[1][id] for id in target]]
-        )
-        gap = max(gap, float((ours - torch.tensor(theirs.log_probs)).abs().max()))
-    return gap
+def ours(folder, engine):
+    translator = Translator.load(folder.path, engine=engine, device="cpu")
+    return lambda texts: [result.text for result in translator.translate(texts)]
 
 
-def seconds(*arguments):
-    started = time.perf_counter()
+def bare(folder, precision):
+    threads = {"inter_threads": allowed_cores(), "intra_threads": 1}
+    model = open_engine(convert(folder), compute_type=precision, **threads)
+    source, target = folder.tokenizers()
+    names, ids = source.vocabulary(), {token: id for id, token in enumerate(target.vocabulary())}
+    options = {"beam_size": 4, "length_penalty": folder.run.length_penalty, "max_batch_size": 64}
+
+    def translate(texts):
+        rows = [[names[id] for id in (*source.start, *r, EOS)] for r in source.encode_batch(texts)]
+        results = model.translate_batch(rows, **options)
+        return [target.decode([ids[token] for token in each.hypotheses[0]]) for each in results]
+
+    return translate
+
+
+def cpu_seconds(*arguments):
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-    return time.perf_counter() - started
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def compare(path, pairs):
+    folder = open_model(path)
+    sources, references = map(list, zip(*map(folder.oriented, pairs), strict=True))
+    systems = {
+        "`--engine torch`": ours(folder, "torch"),
+        "Default": ours(folder, "auto"),
+        "`--engine ctranslate2:int8`": ours(folder, "ctranslate2:int8"),
+        "Bare, float32": bare(folder, "float32"),
+        "Bare, int8": bare(folder, "int8"),
+    }
+    lines = {}
+    for name, translate in systems.items():
+        translate(sources[:2])
+        started = clock()
+        lines[name] = translate(sources)
+        speed = len(sources) / (clock() - started)
+        same = statistics.fmean(map(str.__eq__, lines[name], lines["`--engine torch`"]))
+        chrf = sacrebleu.corpus_chrf(lines[name], [references]).score
+        row(path.name, name, f"{speed:.0f}", "" if "Bare" in name else f"{same:.1%}", f"{chrf:.1f}")
 
 
 def main():
@@ -52,26 +75,15 @@ def main():
     parser.add_argument("models", type=Path, nargs="+")
     parser.add_argument("--start-up", action="store_true", help="time the first model's start")
     options = parser.parse_args()
+    pairs = read_pairs(options.test)
     if options.start_up:
-        command = ["-m", "hanyeong", "translate", options.models[0], read_pairs(options.test)[0][0]]
-        rounds = [(seconds(*command), seconds("-c", "import torch")) for _ in range(9)]
-        ours, theirs = map(statistics.median, zip(*rounds, strict=True))
-        print(f"One sentence: {ours:.2f} s. import torch: {theirs:.2f} s.")
+        command = ["-m", "hanyeong", "translate", options.models[0], pairs[0][0]]
+        seconds = [cpu_seconds(*command) for _ in range(6)]
+        print(f"CPU seconds: {seconds[0]:.2f} at first, then {statistics.median(seconds[1:]):.2f}")
         return
-    header("Model", "Largest gap in log-probability", "Same beam output", "chrF, float32", "int8")
+    header("Model", "System", "Sentences/s", "Lines equal to torch's", "chrF")
     for path in options.models:
-        folder = open_model(path)
-        pairs = [folder.oriented(pair) for pair in read_pairs(options.test)]
-        sources, references = zip(*pairs, strict=True)
-        model, fast = load_model(folder), FastEngine(folder, precision="float32")
-        reference, exact, int8 = (
-            [result.text for result in Translator(folder, engine).translate(sources)]
-            for engine in (TorchEngine(model), fast, FastEngine(folder))
-        )
-        same = statistics.fmean(a == b for a, b in zip(reference, exact, strict=True))
-        scores = (sacrebleu.corpus_chrf(texts, [references]).score for texts in (exact, int8))
-        gap = largest_gap(folder, model, fast, pairs)
-        row(path.name, f"{gap:.1e}", f"{same:.1%}", *(f"{score:.2f}" for score in scores))
+        compare(path, pairs)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ class FastEngine:
         self.precision = precision or (on_cpu if kind == "cpu" else "float16")
         if kind == "cuda":
             _load_cublas()
-        cores = _cores() if kind == "cpu" else 1
+        cores = allowed_cores() if kind == "cpu" else 1
         # Small matrices gain nothing from threads, so each core takes a batch of its own.
         threads = 1 if folder.architecture.width < WIDE else min(max(cores // 2, 1), MAX_THREADS)
         self.workers = cores // threads
@@ -89,7 +89,7 @@ def _load_cublas() -> None:
                 ctypes.CDLL(str(paths[name]))
 
 
-def _cores() -> int:
+def allowed_cores() -> int:
     """Those that this process may use. OMP_NUM_THREADS limits both engines."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     asked = os.environ.get("OMP_NUM_THREADS", "")
