@@ -19,6 +19,7 @@ from hanyeong.config import DIRECTIONS
 from hanyeong.store.folder import CARD, READY, WEIGHTS, ModelFolder
 from hanyeong.store.tensors import pack, quantized
 from hanyeong.text.scripts import LANGUAGE_NAMES
+from hanyeong.training.scoring import fit_confidence
 
 EVERYDAY = ["everyday/train-tatoeba.tsv"]
 GENERAL = [
@@ -95,8 +96,9 @@ def train(direction, options, progress):
     return folders
 
 
-def ship(trained, path):
-    """The model alone, with its weights as int8."""
+def ship(stages, path, corpora):
+    """The last stage's model alone, with its weights as int8 and its confidence fitted to them."""
+    trained = stages[-1]
     shutil.rmtree(path, ignore_errors=True)
     run = replace(trained.run, base=None, before=None)
     tokenizers = {language: trained.tokenizer(language) for language in trained.languages}
@@ -104,6 +106,8 @@ def ship(trained, path):
     path.mkdir(parents=True)
     folder = ModelFolder.create(path, trained.direction, shape, settings, tokenizers, run)
     (path / WEIGHTS).write_bytes(pack(quantized(trained.weights())))
+    valid = hanyeong.read_corpus([corpora / each for each in VALID], clean=False)
+    fit_confidence(folder, list(valid), stages)
     return folder
 
 
@@ -140,7 +144,8 @@ def main():
     for direction in [options.direction] if options.direction else DIRECTIONS:
         with Display() as display:
             stages = train(direction, options, display)
-        write_card(ship(stages[-1], options.output / direction), stages, options.corpora)
+        folder = ship(stages, options.output / direction, options.corpora)
+        write_card(folder, stages, options.corpora)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from helpers import PAIRS, messages, random_model, sentences, snapshot
 
 from hanyeong import SettingsError, Translator
 from hanyeong.config import PRESETS, Settings
-from hanyeong.store.folder import WEIGHTS, ModelFolder
+from hanyeong.store.folder import SEEN, WEIGHTS, ModelFolder
 from hanyeong.store.record import Run
 from hanyeong.store.weights import load_model, serialize
 from hanyeong.text.tokenizer import EOS, PAD, SOS, Tokenizer
@@ -69,16 +69,28 @@ def test_they_find_the_same_hypotheses_within_each_sentences_limit(engines, beam
 
 
 def test_they_agree_on_a_trained_models_text(copy):
-    folder = ModelFolder.read(copy)
     texts = [f"{ko[:-1]} {PAIRS[n - 1][0]}" for n, (ko, _) in enumerate(PAIRS)]
     ours, theirs = (
-        Translator(folder, engine).translate(texts, n_best=3)
-        for engine in (TorchEngine(load_model(folder)), FastEngine(folder, precision="float32"))
+        Translator.load(copy, engine=engine).translate(texts, n_best=3)
+        for engine in ("torch", "ctranslate2")
     )
     assert [(t.text, t.warnings) for t in ours] == [(t.text, t.warnings) for t in theirs]
     assert all(
         math.isclose(a.score, b.score, abs_tol=1e-4) for a, b in zip(ours, theirs, strict=True)
     )
+
+
+@pytest.mark.parametrize("engine", ["torch", "ctranslate2"])
+def test_a_subword_that_no_target_had_is_never_written(copy, engine):
+    folder = ModelFolder.read(copy)
+    korean = folder.tokenizer("ko").encode("고양이가")[-1]
+    piece = folder.tokenizer("ko").decode([korean])
+    model = load_model(folder)
+    model.output_bias.data[korean] = 100
+    (copy / WEIGHTS).write_bytes(serialize(model))
+    assert Translator.load(copy, engine=engine).translate("비가 와요.").text == "It is raining."
+    (copy / SEEN).unlink()
+    assert piece in Translator.load(copy, engine=engine).translate("비가 와요.").text
 
 
 def test_auto_takes_the_fast_engine_if_it_is_installed(trained, monkeypatch):

@@ -111,7 +111,7 @@ def test_a_hypothesis_with_the_right_number_beats_a_likelier_one(scripted):
 
 
 @pytest.mark.parametrize("slots", [0, 1000])
-@pytest.mark.parametrize("broken", [1, 20])
+@pytest.mark.parametrize("broken", [1, 10])
 def test_broken_bytes_lose_to_any_clean_hypothesis_of_a_wider_beam(scripted, slots, broken):
     answers = ["3개의 \ufffd과"] * broken + ["사과"]
     result = scripted(lambda _: answers, "en-ko", slots=slots).translate("3 apples")
@@ -159,10 +159,24 @@ def test_a_hypothesis_with_every_slot_beats_a_likelier_one_without(scripted):
 
 
 def test_a_wider_beam_is_tried_before_any_repair_unless_the_search_is_greedy(scripted):
-    translator = scripted(lambda _: ["Please look."] * 20 + [f"Look at {A}."])
+    translator = scripted(lambda _: ["Please look."] * 10 + [f"Look at {A}."])
     result = translator.translate("%s를 보세요.")
     assert (result.text, result.warnings) == ("Look at %s.", ())
     assert codes(translator.translate("%s를 보세요.", beam=1)) == ["literal"]
+
+
+def test_searching_again_costs_at_most_what_the_first_search_did(scripted):
+    translator = scripted(lambda _: "Please look.")  # so every sentence fails, at any beam
+    engine, costs = translator._searcher.engine, {4: 0, 16: 0}
+
+    def search(sources, limits, beam, penalty, real=engine.search):
+        costs[beam] += beam * sum(len(engine.tokenizer.decode(ids).encode()) for ids in sources)
+        return real(sources, limits, beam, penalty)
+
+    engine.search, engine.workers = search, 1
+    results = translator.translate([f"%s에서 {n}쪽을 보세요." for n in range(400)])
+    assert 0.9 * costs[4] < costs[16] <= costs[4]
+    assert all("%s" in result.text and "literal" in codes(result) for result in results)
 
 
 def test_more_literals_than_slots_all_come_through(scripted):

@@ -21,6 +21,7 @@ from hanyeong.text.tokenizer import Tokenizer
 FORMAT_VERSION = 2
 CONFIG, WEIGHTS, METRICS, CARD = "config.json", "model.safetensors", "metrics.jsonl", "README.md"
 DATA, CHECKPOINTS, TENSORBOARD = "data", "checkpoints", "tensorboard"
+SEEN = "seen.npz"
 READY = Path(__file__).parents[1] / "data" / "ready"  # a model folder for each direction
 SENTENCE_HASHES = "sentences.hashes"  # in DATA
 TOKENIZERS = {each.kind: each for each in (Tokenizer, MarianTokenizer)}

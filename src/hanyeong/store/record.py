@@ -60,6 +60,7 @@ class Run:
     result: Result | None = None  # None until the run has finished
     marks: Mapping[str, int] = field(default_factory=dict)  # slots and tags seen in training
     length_penalty: float = 1.0
+    confidence: Mapping[str, float] = field(default_factory=dict)  # the fitted weights, by feature
     imported: Imported | None = None
     shares: Sequence[float] = ()  # of the steps, for each corpus that is mixed in
     encoder: str | None = None  # the name of the pretrained encoder
@@ -70,7 +71,7 @@ class Run:
         return run
 
     def to_json(self) -> dict[str, Any]:
-        optional = ("marks", "imported", "shares", "encoder")
+        optional = ("marks", "confidence", "imported", "shares", "encoder")
         return {key: value for key, value in asdict(self).items() if value or key not in optional}
 
 

@@ -19,11 +19,12 @@ from hanyeong.errors import SettingsError
 from hanyeong.evaluation.overlap import remember
 from hanyeong.events import Listener, Notice, Progress
 from hanyeong.store.exporting import refusals
-from hanyeong.store.folder import CONFIG, DATA, ModelFolder
+from hanyeong.store.folder import CONFIG, DATA, SEEN, ModelFolder
 from hanyeong.store.importing.bert import Encoder
 from hanyeong.store.lock import has_progress
 from hanyeong.store.opening import open_encoder
 from hanyeong.store.record import Run
+from hanyeong.store.seen import Seen
 from hanyeong.store.tensors import Array
 from hanyeong.tables.writing import writing
 from hanyeong.text.morphemes import learn_morphemes
@@ -33,6 +34,7 @@ from hanyeong.training import recipe
 from hanyeong.training.checkpoints import Checkpoints
 from hanyeong.training.marking import Marker
 from hanyeong.training.request import Request
+from hanyeong.training.scoring import seen_in
 from hanyeong.training.tokens import TokenPairs
 
 BYTES_PER_PARAMETER = 16  # a weight, its gradient and two moments
@@ -85,6 +87,8 @@ def prepare(request: Request, scratch: Path, device: torch.device, ranks: int) -
     _announce(recipe.Plan(folder.architecture, folder.settings, work, budget), request, device)
     if not (resuming and TokenPairs.open(path / DATA)):
         _write_data(folder, split, request)
+    if not resuming:
+        _write_seen(folder, request.base)
     return Prepared(folder, budget, split.valid, split.test, weights)
 
 
@@ -142,6 +146,7 @@ def _create(
     if base := request.base:
         tokenizers, weights = base.tokenizers(), base.weights()
         run.length_penalty, run.encoder = base.run.length_penalty, base.run.encoder
+        run.confidence = base.run.confidence
     else:
         # Each corpus has its share of the sample, as it will have of the steps.
         shares = enumerate([1 - sum(request.shares), *request.shares])
@@ -221,6 +226,15 @@ def _write_data(folder: ModelFolder, split: Split, request: Request) -> None:
         inherited = Counter(request.base.run.marks if request.base else {})
         folder.run.marks = dict(marker.seen + inherited)
         folder.save()
+
+
+def _write_seen(folder: ModelFolder, base: ModelFolder | None) -> None:
+    """Only if we know all the text that the model has learned from."""
+    earlier = Seen.read(base) if base else None
+    if folder.architecture.pretrained or (base and not earlier):
+        (folder.path / SEEN).unlink(missing_ok=True)
+    else:
+        (seen_in(folder) | earlier if earlier else seen_in(folder)).save(folder)
 
 
 def _announce(plan: recipe.Plan, request: Request, device: torch.device) -> None:

@@ -1,6 +1,5 @@
 """From a sentence's hypotheses to its translation: check each, and prefer the least faulty."""
 
-import math
 from typing import NamedTuple
 
 from hanyeong.config import Direction
@@ -9,6 +8,7 @@ from hanyeong.text.endings import speech_level
 from hanyeong.text.normalize import normalize
 from hanyeong.text.tokenizer import Tokenizer
 from hanyeong.translation.checks import check, stutters
+from hanyeong.translation.confidence import Features
 from hanyeong.translation.options import DecodeOptions
 from hanyeong.translation.results import Alternative, Hypothesis
 from hanyeong.translation.sentences import Sentence
@@ -32,11 +32,11 @@ class Faults(NamedTuple):
 
 class Choice(NamedTuple):
     ranked: list[Alternative]
-    confidence: float  # in the first
-    is_broken: bool = False
-    as_asked: bool = (
-        True  # it has every stand-in once, and no other speech level than was asked for
-    )
+    hypothesis: Hypothesis  # the first one's, like all that follows
+    is_broken: bool
+    as_asked: bool  # it has every stand-in once, and no other speech level than was asked for
+    features: Features | None = None
+    confidence: float = 0.0
 
     def is_better(self, other: "Choice") -> bool:
         return (self.is_broken, not self.as_asked) < (other.is_broken, not other.as_asked)
@@ -45,6 +45,7 @@ class Choice(NamedTuple):
 class _Candidate(NamedTuple):
     faults: Faults
     translation: Alternative
+    hypothesis: Hypothesis
 
 
 def choose(
@@ -81,15 +82,16 @@ def choose(
             warnings.append(Notice("style", message, True, {"found": level, "expected": style}))
         stutter = stutters(template.text, output)
         faults = Faults(is_broken, slot_errors, level != style, len(warnings), stutter)
-        return _Candidate(faults, Alternative(text, hypothesis.score, (*before, *warnings, *after)))
+        translation = Alternative(text, hypothesis.score, (*before, *warnings, *after))
+        return _Candidate(faults, translation, hypothesis)
 
     candidates = [judge(hypotheses[0])]
     if options.n_best > 1 or any(candidates[0].faults):  # most often the likeliest has no fault
         candidates += map(judge, hypotheses[1:])
         candidates.sort(key=lambda candidate: candidate.faults)  # equals keep their order
-    faults, first = candidates[0]
+    faults, first, hypothesis = candidates[0]
     as_asked = not faults.slot_errors and all(
         "found" not in w.fields for w in first.warnings if w.code == "style"
     )
     ranked = [each.translation for each in candidates[: options.n_best]]
-    return Choice(ranked, math.exp(first.score), faults.broken_bytes, as_asked)
+    return Choice(ranked, hypothesis, faults.broken_bytes, as_asked)

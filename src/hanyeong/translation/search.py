@@ -5,6 +5,7 @@ over length ** penalty, where [EOS] counts. A sentence is done once `beam` hypot
 """
 
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
@@ -13,12 +14,15 @@ from hanyeong.model import Transformer, padding_mask
 from hanyeong.text.tokenizer import EOS, PAD, SOS, UNK
 from hanyeong.translation.results import Hypothesis
 
+NEVER = (PAD, SOS, UNK)  # the tokens that no translation has
+
 
 class Prefixes:
     """Unfinished translations, one a row, and what the decoder has cached about them."""
 
-    def __init__(self, model: Transformer, source: Tensor) -> None:
+    def __init__(self, model: Transformer, source: Tensor, never: Sequence[int] = NEVER) -> None:
         self.model = model
+        self.never = torch.tensor(never, device=source.device)
         self.memory = model.encode(source)  # (sentences, source, width)
         self.source_mask = padding_mask(source)
         self.tokens = torch.full((len(source), 1), SOS, device=source.device)  # (rows, length)
@@ -28,8 +32,7 @@ class Prefixes:
         """Of each row's next token: (rows, vocab)."""
         x = self.model.decode(self.tokens, self.memory, self.source_mask, cache=self.cache)
         logits = self.model.logits(x[:, -1])
-        logits[:, [PAD, SOS, UNK]] = -math.inf
-        return logits.log_softmax(dim=-1)  # both (rows,)
+        return logits.index_fill_(1, self.never, -math.inf).log_softmax(dim=-1)
 
     def select(self, rows: Tensor, sources: Tensor) -> None:
         """Keep only these rows, and these sources. Each source must keep equally many rows."""
@@ -58,10 +61,15 @@ class Prefixes:
 
 @torch.inference_mode()
 def greedy_search(
-    model: Transformer, source: Tensor, limits: Tensor, *, penalty: float = 1.0
+    model: Transformer,
+    source: Tensor,
+    limits: Tensor,
+    *,
+    penalty: float = 1.0,
+    never: Sequence[int] = NEVER,
 ) -> list[list[Hypothesis]]:
     """Always take the likeliest next token. `source` is (batch, length), and `limits` (batch,)."""
-    prefixes = Prefixes(model, source)
+    prefixes = Prefixes(model, source, never)
     sentences = torch.arange(len(source), device=source.device)  # which one each row translates
     totals = torch.zeros(len(source), device=source.device)  # (rows,): log-probabilities so far
     results: list[list[Hypothesis]] = [[] for _ in source]
@@ -83,10 +91,16 @@ def greedy_search(
 
 @torch.inference_mode()
 def beam_search(
-    model: Transformer, source: Tensor, limits: Tensor, *, beam: int, penalty: float = 1.0
+    model: Transformer,
+    source: Tensor,
+    limits: Tensor,
+    *,
+    beam: int,
+    penalty: float = 1.0,
+    never: Sequence[int] = NEVER,
 ) -> list[list[Hypothesis]]:
     """Keep the `beam` likeliest prefixes of each sentence. Returns its hypotheses, best first."""
-    prefixes = Prefixes(model, source)
+    prefixes = Prefixes(model, source, never)
     sentences = torch.arange(len(source), device=source.device)  # (count,): the unfinished ones
     totals = torch.zeros(len(source), 1, device=source.device)  # (count, width): log-probabilities
     results: list[list[Hypothesis]] = [[] for _ in source]

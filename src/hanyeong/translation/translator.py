@@ -124,6 +124,12 @@ class Translator:
         self, texts: list[str], options: DecodeOptions, progress: Listener = ignore
     ) -> list[Translation]:
         """What `translate` does with plain text."""
+        return [result for result, _ in self.search(texts, options, progress)]
+
+    def search(
+        self, texts: list[str], options: DecodeOptions, progress: Listener = ignore
+    ) -> list[tuple[Translation, list[Choice]]]:
+        """Each text's translation, and what the model chose for each of its sentences."""
         options = self.prepare(options, progress)
         assert options.glossary is None or isinstance(options.glossary, Glossary)
         style = options.style if options.style in self.styles else None
@@ -134,7 +140,7 @@ class Translator:
         sentences = [s for layout in layouts.values() for s in layout.sentences()]
         chosen = self._searcher.search(sentences, options, progress)
         results = {text: self._join(text, layout, chosen) for text, layout in layouts.items()}
-        return [results[text] for text in texts]
+        return [(results[t], [chosen[s] for s in layouts[t].sentences()]) for t in texts]
 
     def layout(self, text: str) -> Layout:
         """How a text is cut into sentences for the model."""

@@ -14,6 +14,7 @@ from hanyeong.files import StrPath, check_output, user_output
 from hanyeong.model import Transformer, causal_mask, padding_mask, target_mask
 from hanyeong.report.explanation import Attention, Explanation, Mask, readable
 from hanyeong.store.opening import open_model
+from hanyeong.store.seen import never_written
 from hanyeong.store.weights import load_model
 from hanyeong.text.tokenizer import EOS, PAD, SOS, UNK
 from hanyeong.translation.engines.reference import TorchEngine
@@ -43,7 +44,7 @@ class Explainer:
 
     def explain(self, text: str, options: DecodeOptions) -> Explanation:
         # The Translator does the work, so that its cuts, slots, tags and choices are explained.
-        recorder = AttentionRecorder(self._model)
+        recorder = AttentionRecorder(self._model, never_written(self.folder))
         translator = Translator(self.folder, recorder)
         sentences = list(translator.layout(text).sentences())
         if len(sentences) > 1:
@@ -76,8 +77,8 @@ class Explainer:
 class AttentionRecorder(TorchEngine):
     """An engine for one sentence. It remembers its search, so that it can replay a hypothesis."""
 
-    def __init__(self, model: Transformer) -> None:
-        super().__init__(model)
+    def __init__(self, model: Transformer, never: Sequence[int]) -> None:
+        super().__init__(model, never)
         self.source: list[int] = []
         self.hypotheses: list[Hypothesis] = []
 
@@ -101,7 +102,7 @@ class AttentionRecorder(TorchEngine):
         source = torch.tensor([self.source], device=device)
         target = torch.tensor([[SOS, *tokens[:-1]]], device=device)
         logits = self.model(source, target)[0]  # (target, vocab)
-        logits[:, [PAD, SOS, UNK]] = -torch.inf  # as in the search
+        logits[:, list(self.never)] = -torch.inf  # as in the search
         probabilities = logits.softmax(dim=-1)[list(range(len(tokens))), tokens]
         return self.model.attention_weights(source, target), probabilities
 

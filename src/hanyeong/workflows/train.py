@@ -22,7 +22,7 @@ from hanyeong.store.opening import open_model
 from hanyeong.store.record import Result, StoredScores
 from hanyeong.training.log import DiskGuard, read_curve
 from hanyeong.training.request import Request, parse_also
-from hanyeong.training.scoring import fit_length_penalty, score_in_time
+from hanyeong.training.scoring import fit_decoding, score_in_time
 from hanyeong.translation.engines import load_engine
 from hanyeong.translation.translator import Translator
 
@@ -194,8 +194,8 @@ def _finish(trainer: "Trainer", report: "_Report") -> TrainResult:
         trainer.progress(Notice("no-gain", message, warning=True))
     translator = _translator(trainer, folder)
     valid, seconds = trainer.prepared.valid, deadline.seconds_left() / 3
-    fitted = fit_length_penalty(translator, valid, seconds) if state.best_step else None
-    penalty = folder.run.length_penalty = fitted or folder.run.length_penalty
+    fitted = state.best_step and fit_decoding(folder.run, translator, valid, seconds)
+    penalty = folder.run.length_penalty
     how = "fitted on the validation pairs" if fitted else "as it was"
     trainer.progress(Notice("length-penalty", f"Length penalty: {penalty:g}, {how}."))
     test = _test(trainer, translator, folder, deadline.seconds_to_test())

@@ -10,6 +10,7 @@ from hanyeong.config import check_device
 from hanyeong.errors import SettingsError
 from hanyeong.events import Listener, Notice
 from hanyeong.store.folder import ModelFolder
+from hanyeong.store.seen import never_written
 from hanyeong.translation.options import DecodeOptions
 from hanyeong.translation.results import Hypothesis
 
@@ -116,4 +117,5 @@ def _reference(folder: ModelFolder, device: str, progress: Listener) -> Engine:
     from hanyeong.store.weights import load_model
     from hanyeong.translation.engines.reference import TorchEngine
 
-    return TorchEngine(load_model(folder).to(choose_device(device, progress)))
+    model = load_model(folder).to(choose_device(device, progress))
+    return TorchEngine(model, never_written(folder))

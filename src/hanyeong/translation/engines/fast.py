@@ -8,6 +8,7 @@ from typing import Any
 
 from hanyeong.store.ctranslate2 import convert, open_engine
 from hanyeong.store.folder import ModelFolder
+from hanyeong.store.seen import never_written
 from hanyeong.text.tokenizer import EOS, PAD, SOS, UNK
 from hanyeong.translation.results import Hypothesis
 
@@ -30,8 +31,11 @@ class FastEngine:
         # Small matrices gain nothing from threads, so each core takes a batch of its own.
         threads = 1 if folder.architecture.width < WIDE else min(max(cores // 2, 1), MAX_THREADS)
         self.workers = cores // threads
+        # The output layer is much of the work, and half of a shared vocabulary is never written.
+        dropped = set(never_written(folder)) - {PAD, SOS, UNK}  # CTranslate2 needs these rows
+        outputs = [id for id in range(folder.architecture.target_vocab) if id not in dropped]
         self._translator = open_engine(
-            convert(folder, int8=self.precision == "int8"),
+            convert(folder, int8=self.precision == "int8", outputs=outputs if dropped else None),
             compute_type=self.precision,
             device=kind,
             device_index=int(index or 0),

@@ -8,14 +8,14 @@ from torch.nn.utils.rnn import pad_sequence
 from hanyeong.model import Transformer
 from hanyeong.text.tokenizer import PAD
 from hanyeong.translation.results import Hypothesis
-from hanyeong.translation.search import beam_search, greedy_search
+from hanyeong.translation.search import NEVER, beam_search, greedy_search
 
 
 class TorchEngine:
     name, workers = "torch", 1
 
-    def __init__(self, model: Transformer) -> None:
-        self.model = model
+    def __init__(self, model: Transformer, never: Sequence[int] = NEVER) -> None:
+        self.model, self.never = model, never
 
     def search(
         self, sources: Sequence[list[int]], limits: Sequence[int], beam: int, penalty: float
@@ -25,5 +25,5 @@ class TorchEngine:
         source = pad_sequence(rows, batch_first=True, padding_value=PAD).to(device)
         most = torch.tensor(limits, device=device)
         if beam == 1:
-            return greedy_search(self.model, source, most, penalty=penalty)
-        return beam_search(self.model, source, most, beam=beam, penalty=penalty)
+            return greedy_search(self.model, source, most, penalty=penalty, never=self.never)
+        return beam_search(self.model, source, most, beam=beam, penalty=penalty, never=self.never)
