@@ -98,15 +98,22 @@ def test_two_aligned_files_are_one_memory(translators, tmp_path):
         ("`a`를 `b`에 더함", "To `b`, add `a`", "`x`을 `y`에 더함", "To `y`, add `x`"),
         ("<b>굵게</b> 씁니다", "Write <b>bold</b>", "<i>굵게</i> 씁니다", "Write <i>bold</i>"),
         ("3월 5일에 만나요", "Meet on March 5", "3월 9일에 만나요", "Meet on March 9"),
+        ("8비트 정수", "An 8-bit integer", "16비트 정수", "A 16-bit integer"),
+        (
+            "flock이 OSError를 냄",
+            "flock raises an OSError",
+            "os.kill이 KeyError를 냄",
+            "os.kill raises a KeyError",
+        ),
         # Each of these would be a guess.
         ("3월 5일에 만나요", "Meet on March 5", "4월 5일에 만나요", None),
         ("파일 2개 남음", "2 files left", "파일 1개 남음", None),
         ("파일 1개 남음", "1 file left", "파일 2개 남음", None),
-        ("8비트 정수", "An 8-bit integer", "16비트 정수", None),
         ("2개 중 2개 완료", "2 of 2 done", "5개 중 3개 완료", None),
         ("2번째 줄", "The 2nd line", "3번째 줄", None),
         ("3만 원입니다", "It is 30,000 won", "4만 원입니다", None),
-        ("mp3 재생", "Play mp3", "mp4 재생", None),
+        ("Future를 기다림", "Wait for Futures", "Task를 기다림", None),
+        ("a의 목록", "Is a list of a", "b의 목록", None),
         ("{a}의 {b} 열기", "Open {b} of {a}", "%s의 %d 열기", None),
         ("<b>굵게</b> 씁니다", "Write <b>bold</b>", "{a}굵게{b} 씁니다", None),
     ],
@@ -125,11 +132,20 @@ def test_variables_are_exchanged_where_that_is_safe(translate, ko, en, text, exp
         ("`list`는 빠름", "`list` is fast", "`main` is fast", "`main`은 빠름"),
         ("<b>3</b>을 고름", "Pick <b>3</b>", "Pick <b>4</b>", "<b>4</b>를 고름"),
         ("<b>사과</b>를 고름", "Pick <b>apples</b>", "Pick <1>apples</1>", "<1>사과</1>를 고름"),
+        ("get_list를 부름", "Call get_list", "Call os.kill", "os.kill을 부름"),
+        ("Tom을 부름", "Call Tom", "Call home", "모델."),
         ("3가지 방법", "3 ways", "10 ways", "10가지 방법"),
     ],
 )
 def test_particles_agree_with_the_new_values(translate, ko, en, text, expected):
     assert translate(text, (ko, en), direction="en-ko").text == expected
+
+
+def test_an_entry_without_a_word_is_no_pattern(translate):
+    assert [each.text for each in translate(["12", "7"], RAIN, ("12", "12 sharp"))] == [
+        "12 sharp",
+        "7",
+    ]
 
 
 def test_an_entry_that_lost_a_placeholder_is_used_with_a_warning(translate):

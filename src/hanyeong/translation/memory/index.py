@@ -19,7 +19,7 @@ from hanyeong.text.normalize import normalize
 from hanyeong.text.sentences import split_sentences
 from hanyeong.translation.memory.reuse import pattern, without_tags
 
-VERSION = 2  # raise it when the tables, their rows or `pattern` change
+VERSION = 3  # raise it when the tables, their rows or `pattern` change
 BY_POSITION = 0.95  # the confidence of a sentence that was cut from a longer entry
 MAX_TRIED = 20  # entries with one pattern, of which a text may reuse one
 MAX_WORDS, MAX_HITS, MAX_CANDIDATES = 24, 200, 50  # these bound the search for a near match
@@ -69,7 +69,9 @@ class Index:
         return self._entries("exact = ? AND source = ?", _key(text), text, limit=1)
 
     def with_pattern(self, wanted: str) -> Iterator[Entry]:
-        found = self._entries("pattern = ?", _key(wanted), limit=MAX_TRIED)
+        """A pattern without a word, such as that of a lone number, says nothing about a text."""
+        limit = MAX_TRIED if _WORD.search(wanted) else 0
+        found = self._entries("pattern = ?", _key(wanted), limit=limit)
         return (entry for entry in found if pattern(entry.source) == wanted)
 
     def sharing_words(self, text: str) -> list[Entry]:

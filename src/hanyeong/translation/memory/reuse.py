@@ -1,6 +1,7 @@
 """Reusing an approved translation for a text that differs only in its variables.
 
-A variable is a number, a placeholder, an address or a tag: what a translator copies as it is.
+A variable is what a translator copies as it is: a number, a placeholder, an address, a tag, a name
+from a program, or in Korean any word in Latin letters.
 """
 
 import re
@@ -8,23 +9,25 @@ from collections import Counter, defaultdict
 from itertools import count
 from typing import Literal, NamedTuple
 
+from hanyeong.text.agreement import with_article
 from hanyeong.text.icu import ARGUMENT
 from hanyeong.text.literals import find_literals
 from hanyeong.text.marks import SLOTS
 from hanyeong.text.particles import agree
-from hanyeong.text.scripts import Language
+from hanyeong.text.scripts import HANGUL, Language
 
 Kind = Literal["number", "tag", "other"]  # a tag stands around words, and the others for a word
 
 # Not the digits of a name such as mp3, and not 2nd, whose ending depends on the number.
 _NUMBER = re.compile(r"(?<![A-Za-z_\d])\d++(?:[.,]\d++)*+(?!st\b|nd\b|rd\b|th\b)")
+_WORD = re.compile(r"(?<![A-Za-z_À-ɏ])[A-Za-z_]\w*+(?:\.\w++)*+(?![À-ɏ])", re.ASCII)
+_IDENTIFIER = re.compile(r"_|\w\w\.\w|[a-z][A-Z]")
 _CODE = re.compile(r"<code>[^<]*+</code>|&#?\w++;")  # what `find_literals` does not take whole
 _MARKDOWN = re.compile(r"\*\*|\[(?=[^\[\]]++\]\([^()\s]*+\))|\]\([^()\s]*+\)")
 _TAG = re.compile(r"<(/?)([A-Za-z\d][\w:.-]*+)(?:\s[^<>]*+)?(?<!/)>")
 _ICU = re.compile(ARGUMENT)  # its branches are translated, so it is not copied
 _PRINTF = re.compile(r"%(?:\d+\$)?([-+#,\d.]*+[lz]*+[sSdifuxXegcr@])")
 _HOLES = {"number": SLOTS[0], "tag": SLOTS[1], "other": SLOTS[2]}  # normalized text has none
-_ARTICLE = re.compile(r"\b[Aa]n? \Z")
 _WORD_IN_CLAUSE = re.compile(r"[^,.:;!?]{0,80}?[A-Za-z]")
 
 
@@ -36,12 +39,16 @@ class Variable(NamedTuple):
     name: str  # the same in a translation: the text, except that the second %s is %2$s
 
 
-def variables(text: str) -> list[Variable]:
+def variables(text: str, every_word: bool = False) -> list[Variable]:
+    every_word = every_word or bool(HANGUL.search(text))
     spans: list[tuple[int, int, Kind]] = [(*tag.span(), "tag") for tag in _paired_tags(text)]
     spans += [(*match.span(), "tag") for match in _MARKDOWN.finditer(text)]
     spans += [(*match.span(), "other") for match in _CODE.finditer(text)]
     spans += [(*span, "other") for span in find_literals(text)]
     spans += [(*match.span(), "number") for match in _NUMBER.finditer(text)]
+    if every_word or _IDENTIFIER.search(text):
+        words = (w for w in _WORD.finditer(text) if every_word or _IDENTIFIER.search(w[0]))
+        spans += [(*word.span(), "other") for word in words]
     found, done, positions = [], 0, count(1)
     for start, end, kind in sorted(spans, key=lambda span: (span[0], -span[1])):
         if start < done:
@@ -100,7 +107,8 @@ def exchange(source: str, translation: str, text: str, language: Language) -> st
     values: defaultdict[str, list[Variable]] = defaultdict(list)
     for old, new in reversed(pairs):
         values[old.name].append(new)
-    places = variables(translation)
+    places = variables(translation, every_word=True)
+    places = [place for place in places if place.name in changed or place.kind == "tag"]
     uses = Counter(place.name for place in places)
     for name in changed:
         if uses[name] != len(values[name]):  # 3월 is March, in which there is no 3 to exchange
@@ -113,20 +121,13 @@ def exchange(source: str, translation: str, text: str, language: Language) -> st
     for place, after in zip(places, rest, strict=True):
         value = values[place.name].pop().text if place.name in changed else place.text
         if place.kind != "tag":
-            word = value if value != place.text else ""
-        if word and language == "en" and _needs_other_words(translation, place, value):
-            return None
+            may_be_count = language == "en" and "1" in (place.text, value)
+            if may_be_count and _WORD_IN_CLAUSE.match(translation, place.end):
+                return None  # 1 file is, but 2 files are
+            pieces[-1], word = with_article(pieces[-1], value), value
         pieces += [value, agree(word, after)]
         word = "" if after else word
     return "".join(pieces)
-
-
-def _needs_other_words(english: str, old: Variable, new: str) -> bool:
-    """1 file is, but 2 files are. An 8-bit number, but a 16-bit one."""
-    if old.kind != "number":
-        return False
-    may_be_count = "1" in (old.text, new) and _WORD_IN_CLAUSE.match(english, old.end)
-    return bool(may_be_count or _ARTICLE.search(english, max(0, old.start - 4), old.start))
 
 
 def lost_placeholders(source: str, translation: str) -> list[str]:
