@@ -3,6 +3,7 @@
 import asyncio
 import mimetypes
 from collections.abc import Coroutine
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
@@ -52,13 +53,14 @@ def create_app(service: Service, access: Access) -> FastAPI:
         exception_handlers=dict.fromkeys((*_EXPECTED, Exception), _error_reply),
     )
     downloads, has_key = Downloads(), access.key is not None
+    takes = partial(_takes, _example(service, has_key))
 
     async def read(request: Request, most_bytes: int = limits.BODY_BYTES) -> dict[str, Any]:
         fields = await read_fields(request, most_bytes)
         access.check_key(fields.get("api_key"))
         return fields
 
-    @app.post("/translate", **_takes(protocol.TranslateRequest))
+    @app.post("/translate", **takes(protocol.TranslateRequest))
     async def translate(request: Request) -> protocol.TranslateReply:
         """Translate a text, or each of a list of texts."""
         fields = await read(request)
@@ -67,7 +69,7 @@ def create_app(service: Service, access: Access) -> FastAPI:
         body = validate(protocol.TranslateRequest, fields)
         return await _while_connected(request, service.translate(body))
 
-    @app.post("/translate_file", **_takes(protocol.FileRequest, ("multipart/form-data",)))
+    @app.post("/translate_file", **takes(protocol.FileRequest, ("multipart/form-data",)))
     async def translate_file(request: Request) -> protocol.FileReply:
         """Translate a document, and tell where to fetch it."""
         body = validate(protocol.FileRequest, await read(request, limits.UPLOAD_BYTES))
@@ -80,12 +82,12 @@ def create_app(service: Service, access: Access) -> FastAPI:
     async def download_file(name: str) -> Response:
         return downloads.response(name)
 
-    @app.post("/detect", name="detect", **_takes(protocol.DetectRequest))
+    @app.post("/detect", name="detect", **takes(protocol.DetectRequest))
     async def detect_language(request: Request) -> list[protocol.Detection]:
         """Tell Korean from English, by the script and the grammar."""
         return [detect(validate(protocol.DetectRequest, await read(request)).q)]
 
-    @app.post("/explain", **_takes(protocol.ExplainRequest))
+    @app.post("/explain", **takes(protocol.ExplainRequest))
     async def explain(request: Request) -> protocol.ExplainReply:
         """A sentence's subwords, its translation's, and the attention between them."""
         body = validate(protocol.ExplainRequest, await read(request))
@@ -100,7 +102,9 @@ def create_app(service: Service, access: Access) -> FastAPI:
     async def info() -> protocol.Info:
         """The models, their speech levels, and the limits on a text."""
         models = [model.info for model in service.models.values()]
-        return protocol.Info(models=models, key_required=has_key, file_formats=list(SUFFIXES))
+        return protocol.Info(
+            models=models, key_required=has_key, beam=service.beam, file_formats=list(SUFFIXES)
+        )
 
     @app.get("/frontend/settings")
     async def frontend_settings() -> protocol.FrontendSettings:
@@ -157,9 +161,29 @@ async def _while_connected(request: Request, work: Coroutine[Any, Any, Reply]) -
         leaving.cancel()
 
 
-def _takes(body: type[Body], kinds: tuple[str, ...] = _CONTENT_TYPES) -> dict[str, Any]:
+def _example(service: Service, has_key: bool) -> dict[str, str]:
+    """A request that this server can answer, once a key is filled in."""
+    model = next(iter(service.models.values())).info
+    q = "비가 와요." if model.source == "ko" else "It is raining."
+    fields = {"q": q, "source": model.source, "target": model.target}
+    return fields | {"api_key": ""} if has_key else fields
+
+
+def _takes(
+    example: dict[str, str], body: type[Body], kinds: tuple[str, ...] = _CONTENT_TYPES
+) -> dict[str, Any]:
     """A route's OpenAPI entry. FastAPI cannot infer it, since the route reads the body itself."""
-    content = {kind: {"schema": body.model_json_schema()} for kind in kinds}
+    schema = body.model_json_schema()
+    schema["examples"] = [{name: example[name] for name in example if name in body.model_fields}]
+    # Swagger UI fills a form field by field, and makes up "string" where it finds no example.
+    fields = {
+        name: field
+        if field.get("default") is not None
+        else field | {"examples": [example.get(name, "")]}
+        for name, field in schema["properties"].items()
+    }
+    form = schema | {"properties": fields}
+    content = {kind: {"schema": schema if "json" in kind else form} for kind in kinds}
     return {
         "openapi_extra": {"requestBody": {"required": True, "content": content}},
         "response_model_exclude_none": True,

@@ -1,7 +1,7 @@
 """The requests and replies, which make the OpenAPI schema: LibreTranslate's fields, and more."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import (
     AfterValidator,
@@ -70,23 +70,15 @@ Format = Literal["text", "html", "markdown", "mdx", "srt", "vtt", "smi", "ass"]
 Term = Annotated[str, Field(min_length=1, max_length=limits.TERM_CHARACTERS)]
 
 
-def _example(**fields: Any) -> ConfigDict:
-    return ConfigDict(json_schema_extra={"examples": [fields]})
-
-
 class Request(BaseModel):
     api_key: str = Field("", description="Needed if the server was started with a key.")
 
 
 class DetectRequest(Request):
-    model_config = _example(q="비가 와요.")
-
     q: Annotated[str, AfterValidator(_within_limits)] = Field(min_length=1, description="The text.")
 
 
 class ExplainRequest(Request):
-    model_config = _example(q="비가 와요.", source="ko", target="en")
-
     q: Annotated[str, AfterValidator(_explainable)] = Field(min_length=1, description="A sentence.")
     source: Code = Field(description="The sentence's language.")
     target: Code = Field(description="The language to translate into.")
@@ -107,8 +99,6 @@ class TranslationFields(Request):
 
 
 class TranslateRequest(TranslationFields):
-    model_config = _example(q="비가 와요.", source="ko", target="en", alternatives=2)
-
     q: Annotated[str | list[str], AfterValidator(_within_limits)] = Field(
         description=f"A text of up to {limits.CHARACTERS:,} characters, or a list of texts."
     )
@@ -208,6 +198,7 @@ class ModelInfo(Reply):
 class Info(Reply):
     models: list[ModelInfo]
     key_required: bool
+    beam: int = Field(description="A request for this many alternatives, or more, widens it.")
     character_limit: int = limits.CHARACTERS
     explain_limit: int = limits.EXPLAINED_CHARACTERS
     upload_limit: int = Field(default=limits.UPLOAD_BYTES, description="In bytes.")

@@ -70,7 +70,7 @@ class Service:
             if (first := self.models.setdefault(direction, model)) is not model:
                 both = f"{first.location} and {model.location} both translate {direction}"
                 raise SettingsError(f"{both}. Give one model for each direction.")
-        self._progress = progress
+        self.beam, self._progress = options.beam, progress
         self._options = {  # with the glossary and the memory, read in the model's direction
             model: model.translator.prepare(options, progress, encoding)
             for model in self.models.values()
