@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
+PATIENCE_MS = 60_000  # a busy machine is no failure
 OFFLINE = [
     "--disable-gpu",
     "--disable-quic",
@@ -38,16 +38,19 @@ def is_local(url):
     return inline or parts.hostname in ("127.0.0.1", "localhost", "::1")
 
 
+def find(*programs):
+    if program := next(filter(None, map(shutil.which, programs)), None):
+        return program
+    give_up = pytest.fail if os.environ.get("HANYEONG_REQUIRE_BROWSER") == "1" else pytest.skip
+    give_up(f"No browser on PATH: install one of {', '.join(programs)}.")
+
+
 @pytest.fixture(scope="session")
 def browser():
-    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
-    if program is None:
-        reason = f"No browser on PATH: install one of {', '.join(PROGRAMS)}."
-        if os.environ.get("HANYEONG_REQUIRE_BROWSER") == "1":
-            pytest.fail(reason)
-        pytest.skip(reason)
-    from playwright.sync_api import sync_playwright
+    program = find("chromium", "chromium-browser", "google-chrome")
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=PATIENCE_MS)
     playwright = sync_playwright().start()
     loop = asyncio.get_running_loop()
     with running(loop):
@@ -77,11 +80,12 @@ def page(browser):
 
     with running(browser._loop):
         context = browser.new_context(locale="en-US")
-        context.set_default_timeout(30_000)
+        context.set_default_timeout(PATIENCE_MS)
         context.route(lambda url: not is_local(url), block)
         opened = context.new_page()
         opened.on("pageerror", lambda error: faults.append(f"script error: {error}"))
         opened.on("dialog", dismiss)
         yield opened
+        opened.unroute_all(behavior="ignoreErrors")
         context.close()
     assert not faults

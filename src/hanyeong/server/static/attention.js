@@ -1,17 +1,21 @@
 // Draws an explanation: the two sentences as subwords, joined by ribbons of cross attention.
 
 import { $, element } from "./dom.js";
-import { say } from "./words.js";
+import { locale, say } from "./words.js";
 
 const FAINTEST = 0.03;
 const UNSURE = 0.5;
+const LAYOUTS = ["roomy", "tight", "columns"]; // the first that fits the width is used
 
 let explained = null;
-let chosen = null; // the index of a target piece
+let drawnIn; // the page's language
+let chosen = null; // the index of a target piece. It stays, where one under the pointer does not.
 let weights = []; // (target, source), for the layer and head that are selected
 
 export function showAttention(answer) {
   $("view").hidden = !answer;
+  if (answer === explained && drawnIn === locale) return;
+  drawnIn = locale;
   if (answer && answer !== explained) {
     chosen = null;
     $("source-pieces").replaceChildren(
@@ -43,7 +47,7 @@ function targetPiece(piece, index, probability) {
       tabIndex: index ? -1 : 0, // one stop for Tab; the arrow keys move within
       onfocus: () => choose(index),
       onclick: () => choose(index),
-      onmouseenter: () => choose(index),
+      onmouseenter: () => highlight(index),
     },
     ...label(piece),
     element("small", {}, percent(probability)),
@@ -69,8 +73,12 @@ function draw() {
     row.map((_, s) => maps.reduce((sum, map) => sum + map[t][s], 0) / maps.length),
   );
 
+  for (const layout of LAYOUTS) {
+    $("view").className = layout;
+    if ($("drawing").scrollWidth <= $("drawing").clientWidth) break;
+  }
   const frame = $("ribbons").getBoundingClientRect();
-  const columns = getComputedStyle($("source-pieces")).flexDirection === "column";
+  const columns = $("view").className === "columns";
   const centres = (list) =>
     [...list.children].map((piece) => {
       const { x, y, width, height } = piece.getBoundingClientRect();
@@ -90,11 +98,15 @@ function draw() {
       shape("g", {}, ...row.flatMap((weight, s) => (weight < FAINTEST ? [] : ribbon(s, t)))),
     ),
   );
-  choose(chosen);
+  highlight(chosen);
 }
 
 function choose(index) {
   chosen = index;
+  highlight(index);
+}
+
+function highlight(index) {
   const row = weights[index];
   $("ribbons").classList.toggle("choosing", Boolean(row));
   for (const list of [$("ribbons"), $("target-pieces")]) {
@@ -124,10 +136,11 @@ function shape(tag, attributes, ...children) {
 const percent = (share) => `${Math.round(100 * share)}%`;
 
 $("layer").onchange = $("head").onchange = draw;
-$("target-pieces").onmouseleave = () => choose(null);
-$("target-pieces").addEventListener("focusout", () => choose(null));
+$("target-pieces").onmouseleave = () => highlight(chosen);
+$("ribbons").onclick = () => choose(null);
 $("target-pieces").onkeydown = (event) => {
   const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
+  if (event.key === "Escape") choose(null);
   if (!step) return;
   event.preventDefault();
   const pieces = [...$("target-pieces").children];
@@ -135,4 +148,4 @@ $("target-pieces").onkeydown = (event) => {
   pieces.forEach((piece) => (piece.tabIndex = piece === next ? 0 : -1));
   next.focus();
 };
-new ResizeObserver(draw).observe($("drawing"));
+new ResizeObserver(draw).observe($("inside").firstElementChild); // its width alone changes

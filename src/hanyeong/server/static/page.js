@@ -1,20 +1,25 @@
 import { Asker } from "./asker.js";
 import { showAttention } from "./attention.js";
-import { $, element } from "./dom.js";
-import { locale, say, sayWarning, switchLocale } from "./words.js";
+import { $, write, writeList, writeOptions } from "./dom.js";
+import { marked, sentenceAt } from "./sentences.js";
+import { fieldsFor, info, model, save, state } from "./state.js";
+import { showUpload, upload } from "./upload.js";
+import { locale, say, sayFailure, sayWarning, switchLocale } from "./words.js";
 
 const PAUSE_MS = 250;
 const ALTERNATIVES = 3;
+const SHORT = 300; // characters. Runners-up of a longer text differ by a word here and there.
 
-const info = await (await fetch("info")).json();
-let model = info.models[0];
-let style = "any";
+const box = $("source");
 let composing = false;
+let copied = false;
+let sentence; // the one at the cursor, as the server cut and translated it
 
-const translation = new Asker("translate", translationQuestion, showTranslation);
+const server = new Asker("info", () => ({}), onInfo, () => ({ method: "GET" }));
+const translation = new Asker("translate", translationQuestion, onTranslation);
 const explanation = new Asker("explain", explanationQuestion, showExplanation);
 
-// Questions
+// Questions and answers
 
 /**
  * A Korean keyboard keeps the last syllable in composition until something follows it, so waiting
@@ -22,165 +27,219 @@ const explanation = new Asker("explain", explanationQuestion, showExplanation);
  * a letter that is not yet a syllable is left out.
  */
 function typed() {
-  const { value, selectionEnd } = $("source");
+  const { value, selectionEnd } = box;
   if (!composing) return value;
   return value.slice(0, selectionEnd).replace(/[ㄱ-ㅣ]$/, "") + value.slice(selectionEnd);
 }
 
-function sentenceAtCursor() {
-  const text = typed();
-  if (!Intl.Segmenter) return text.trim();
-  const sentences = [...new Intl.Segmenter(model.source, { granularity: "sentence" }).segment(text)]
-    .filter(({ segment }) => segment.trim());
-  const sentence = sentences.findLast(({ index }) => index <= $("source").selectionEnd);
-  return (sentence ?? sentences[0])?.segment.trim() ?? "";
-}
-
-function question(q, limit) {
-  if (!q.trim() || length(q) > limit) return null;
-  const { source, target, styles } = model;
-  return { q, source, target, style: styles.includes(style) ? style : null, api_key: $("key").value };
-}
+const length = (text) => [...text].length; // in code points, as the server counts
+const detects = () => state.detects && info.models.length > 1;
 
 function translationQuestion() {
-  const fields = question(typed(), info.characterLimit);
-  // Runners-up of a long text are the same text with a word changed here and there.
-  return fields && { ...fields, alternatives: length(fields.q) <= 300 ? ALTERNATIVES : 0 };
+  const q = typed();
+  if (!model() || !q.trim() || length(q) > info.characterLimit) return null;
+  // More than the beam holds would widen it, and so change the translation.
+  const alternatives = length(q) <= SHORT ? Math.min(ALTERNATIVES, info.beam - 1) : 0;
+  const fields = { ...fieldsFor(model()), q, alternatives, sentences: true };
+  return detects() ? { ...fields, source: "auto" } : fields;
 }
 
 function explanationQuestion() {
-  return $("inside").open ? question(sentenceAtCursor(), info.explainLimit) : null;
+  const fits = sentence?.origin === "model" && length(sentence.source) <= info.explainLimit;
+  return $("inside").open && fits ? { ...fieldsFor(model()), q: sentence.source } : null;
 }
 
-function length(text) {
-  return [...text].length; // in code points, as the server counts
+function onInfo() {
+  Object.assign(info, server.answer);
+  if (server.answer) $("key-row").hidden = !info.keyRequired;
+  update();
+}
+
+function onTranslation() {
+  const { answer, failure, slow } = translation;
+  const found = answer?.detectedLanguage;
+  if (found?.confidence && found.language !== model().source) return turn(found.language);
+  if (failure && !slow) server.retry(); // it may have been restarted with a key, or other models
+  followCursor();
+  show();
+}
+
+function followCursor(delay = 0) {
+  const { answer, current } = translation;
+  if (current || !answer) sentence = sentenceAt(typed(), box.selectionEnd, current?.sentences);
+  explanation.ask(delay);
 }
 
 // Drawing
 
-function showTranslation() {
-  const { answer, failure, busy } = translation;
-  const text = answer?.translatedText ?? "";
-  const others = [...new Set(answer?.alternatives)].filter((other) => other !== text);
-  const count = length($("source").value);
-  const over = count > info.characterLimit;
-  $("result").setAttribute("aria-busy", busy);
-  write($("target"), text);
-  write($("error"), over ? say("long", info.characterLimit) : sayFailure(failure));
-  $("warnings").replaceChildren(
-    ...(answer?.warnings ?? []).map((w) => element("li", { className: "note" }, sayWarning(w))),
-  );
-  $("alternatives").replaceChildren(...others.map((other) => element("li", {}, other)));
-  $("others").hidden = !others.length;
-  $("copy").disabled = !text;
-  $("clear").disabled = !count;
-  $("count").textContent = [count, info.characterLimit].map((n) => n.toLocaleString()).join(" / ");
-  $("count").classList.toggle("over", over);
-  showWhetherTheyDiffer();
-}
-
-function showExplanation() {
-  const { answer, failure } = explanation;
-  const sentence = $("inside").open ? sentenceAtCursor() : "";
-  let status = "";
-  if (!sentence) status = say("insideEmpty");
-  else if (length(sentence) > info.explainLimit) status = say("insideLong", info.explainLimit);
-  else if (failure?.status === 501) status = say("insideMissing");
-  else if (!answer) status = sayFailure(failure) || say("insideLoading");
-  write($("inside-status"), status);
-  showAttention(status ? null : answer);
-  showWhetherTheyDiffer();
-}
-
-/** Where two translations are nearly as likely, the fast engine may choose the other one. */
-function showWhetherTheyDiffer() {
-  const [whole, part] = [translation, explanation].map((asker) => asker.current?.translatedText);
-  $("differs").hidden = !whole || !part || whole.includes(part);
-}
-
-function sayFailure(failure) {
-  if (!failure) return "";
-  if (failure.status === 403 && info.keyRequired) return say("needKey");
-  return say({ 0: "offline", 429: "busy" }[failure.status] ?? "failed", failure.error);
-}
-
-/** Only a change is written, since a screen reader reads a live region out each time. */
-function write(region, text) {
-  if (region.textContent !== text) region.textContent = text;
+function show() {
+  showLabels();
+  showTranslation();
+  showExplanation();
+  showUpload();
 }
 
 function showLabels() {
   document.documentElement.lang = locale;
   document.title = `hanyeong · ${say("tagline")}`;
-  for (const node of document.querySelectorAll("[data-word]")) {
-    node.textContent = say(node.dataset.word);
-  }
+  for (const node of document.querySelectorAll("[data-word]")) write(node, say(node.dataset.word));
   for (const node of document.querySelectorAll("[data-label]")) {
     node.setAttribute("aria-label", say(node.dataset.label));
   }
-  $("locale").textContent = say("otherLocale");
   $("locale").lang = locale === "ko" ? "en" : "ko";
-  $("from").textContent = say(model.source);
-  $("to").textContent = say(model.target);
-  $("source").placeholder = say(`type-${model.source}`);
+  if (!model()) return;
+
+  const { name, source, target, styles } = model();
+  const oneWay = ($("from").disabled = $("swap").disabled = info.models.length < 2);
+  const auto = detects() && translation.answer ? say("detected", say(source)) : say("detect");
+  const sources = oneWay ? { [source]: say(source) } : { auto, ko: say("ko"), en: say("en") };
+  writeOptions($("from"), sources, detects() ? "auto" : source);
+  write($("to"), say(target));
+  $("swap").title = say(oneWay ? "oneWay" : "swap");
+  box.placeholder = say(detects() ? "type-any" : `type-${source}`);
   $("target").dataset.placeholder = say("translation");
-  $("source").lang = $("source-pieces").lang = model.source;
-  $("target").lang = $("alternatives").lang = $("target-pieces").lang = model.target;
-  $("swap").disabled = info.models.length < 2;
-  $("swap").title = say($("swap").disabled ? "oneWay" : "swap");
-  $("model").textContent = say("model", model.name);
-  $("key-row").hidden = !info.keyRequired;
-  $("styles").hidden = !model.styles.length;
-  $("styles").replaceChildren(...["any", ...model.styles].map(styleChoice));
-  showTranslation();
-  showExplanation();
+  box.lang = $("source-pieces").lang = source;
+  $("target").lang = $("alternatives").lang = $("target-pieces").lang = target;
+  write($("model"), say("model", name));
+  $("styles").hidden = !styles.length;
+  const levels = Object.fromEntries(["any", ...styles].map((level) => [level, say(level)]));
+  writeOptions($("style"), levels, fieldsFor(model()).style || "any");
 }
 
-function styleChoice(name) {
-  const onchange = () => {
-    style = name;
-    update();
-  };
-  const radio = { type: "radio", name: "style", value: name, checked: name === style, onchange };
-  return element("label", { title: say(`${name}-example`) }, element("input", radio), say(name));
+function showTranslation() {
+  const { answer, current } = translation;
+  const { failure, slow } = model() ? translation : server;
+  const count = length(box.value);
+  const over = count > info.characterLimit;
+  const others = answer?.alternatives?.filter((other) => other !== answer.translatedText) ?? [];
+  $("result").classList.toggle("stale", Boolean(answer && !current));
+  write($("target"), ...marked(answer ?? {}));
+  for (const kind of ["unsure", "memory"]) $(kind).hidden = !$("target").querySelector(`.${kind}`);
+  const problem = slow ? say("waiting") : sayFailure(failure);
+  write($("error"), over ? say("long", info.characterLimit) : problem);
+  $("retry").hidden = over || !problem;
+  writeList($("warnings"), answer?.warnings?.map(sayWarning));
+  writeList($("alternatives"), others);
+  $("others").hidden = !others.length;
+  $("copy").disabled = !current?.translatedText;
+  write($("copy"), say(copied ? "copied" : "copy"));
+  $("clear").disabled = !count;
+  $("undo").hidden = !state.earlier.length;
+  const counts = [count, info.characterLimit].filter(Number.isInteger);
+  write($("count"), counts.map((n) => n.toLocaleString(locale)).join(" / "));
+  $("count").classList.toggle("over", over);
 }
 
-// Events
+function showExplanation() {
+  const { answer, current, failure, slow } = explanation;
+  let status = "";
+  if (!sentence) status = say("insideEmpty");
+  else if (sentence.origin === "memory") status = say("insideMemory");
+  else if (length(sentence.source) > info.explainLimit) status = say("insideLong");
+  else if (failure?.code === "bad-input") status = say("insideLong"); // in tokens
+  else if (failure?.code === "missing-package") status = say("insideMissing");
+  else if (!answer || slow) status = sayFailure(failure) || say("insideLoading");
+  write($("inside-status"), status);
+  $("inside-retry").hidden = !slow && !(failure && status === sayFailure(failure));
+  $("differs").hidden = !current || current.translatedText === sentence.translation;
+  showAttention(status ? null : answer);
+}
+
+// Actions
 
 function update(delay = 0) {
-  showTranslation();
+  save();
   translation.ask(delay);
-  explanation.ask(2 * delay);
+  show();
 }
 
-function replaceText(text) {
-  $("source").value = text;
+/** Change the direction. What was translated the other way is dropped. */
+function turn(source) {
+  state.source = source;
+  sentence = undefined;
   translation.reset();
   explanation.reset();
+  update();
 }
 
-$("source").oninput = $("key").oninput = () => update(PAUSE_MS);
-$("source").addEventListener("compositionstart", () => (composing = true));
-$("source").addEventListener("compositionend", () => {
+/** Put another text in the box, and keep the old one for Undo. */
+function replaceText(text, source) {
+  if (box.value) state.earlier.push({ text: box.value, source: state.source, replacedBy: text });
+  box.value = text;
+  turn(source);
+}
+
+/** What has been typed since goes to the far end of the list, so Undo loses nothing either. */
+function undo() {
+  const { text, source, replacedBy } = state.earlier.pop();
+  if (box.value && box.value !== replacedBy) {
+    state.earlier.unshift({ text: box.value, source: state.source });
+  }
+  box.value = text;
+  box.focus();
+  turn(source);
+}
+
+box.oninput = () => update(PAUSE_MS);
+box.addEventListener("compositionstart", () => (composing = true));
+box.addEventListener("compositionend", () => {
   composing = false;
   update(PAUSE_MS);
 });
-$("source").onkeyup = $("source").onclick = () => explanation.ask(2 * PAUSE_MS); // the cursor moved
+box.onkeyup = box.onclick = () => followCursor(PAUSE_MS);
 
-$("inside").ontoggle = () => {
-  showExplanation();
-  explanation.ask();
-};
+// A browser's own undo knows nothing of what a script wrote.
+addEventListener("keydown", (event) => {
+  const isUndo = (event.ctrlKey || event.metaKey) && !event.shiftKey && event.code === "KeyZ";
+  if (!isUndo || event.target === $("key")) return;
+  if (box.value !== state.earlier.at(-1)?.replacedBy) return;
+  event.preventDefault();
+  undo();
+});
 
-$("swap").onclick = () => {
-  model = info.models.find((other) => other !== model);
-  replaceText(translation.answer?.translatedText ?? $("source").value);
-  showLabels();
-};
+$("undo").onclick = undo;
 
 $("clear").onclick = () => {
-  replaceText("");
-  $("source").focus();
+  replaceText("", state.source);
+  box.focus();
+};
+
+// Only a sound translation of all that is in the box may take its place.
+$("swap").onclick = () => {
+  const { translatedText, warnings } = translation.current ?? {};
+  const isSound = translatedText && !warnings?.some(({ code }) => code === "wrong-language");
+  if (isSound) replaceText(translatedText, model().target);
+  else turn(model().target);
+};
+
+$("from").onchange = ({ target: { value } }) => {
+  state.detects = value === "auto";
+  turn(state.detects ? state.source : value);
+};
+
+$("style").onchange = ({ target: { value } }) => {
+  state.style = value;
+  update();
+};
+
+$("key").oninput = () => {
+  update(PAUSE_MS);
+  if (upload.failure) upload.ask(PAUSE_MS);
+};
+
+$("retry").onclick = () => {
+  (model() ? translation : server).reset();
+  show();
+};
+
+$("inside-retry").onclick = () => {
+  explanation.reset();
+  show();
+};
+
+$("inside").ontoggle = () => {
+  followCursor();
+  update();
 };
 
 $("copy").onclick = async () => {
@@ -191,14 +250,20 @@ $("copy").onclick = async () => {
     getSelection().selectAllChildren($("target"));
     if (!document.execCommand("copy")) return;
   }
-  $("copy").textContent = say("copied");
-  setTimeout(() => ($("copy").textContent = say("copy")), 1500);
+  copied = true;
+  show();
+  setTimeout(() => {
+    copied = false;
+    show();
+  }, 1500);
 };
 
 $("locale").onclick = () => {
   switchLocale();
-  showLabels();
+  show();
 };
 
-showLabels();
-update(); // a browser may have restored the box's text
+box.value ||= state.text;
+$("inside").open = state.inside;
+server.ask();
+show();
