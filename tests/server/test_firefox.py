@@ -99,7 +99,7 @@ def test_typing_the_attention_view_undo_and_a_file(server, firefox, tmp_path):
     firefox.act("ElementClick", "#undo")
     firefox.expect("$('#target').textContent", "It is raining.")
 
-    (tmp_path / "a.txt").write_text("비가 와요.", encoding="utf-8")
+    (tmp_path / "a.txt").write_bytes("비가 와요.\n".encode())
     firefox.act("ElementSendKeys", "#file", text=str(tmp_path / "a.txt"))
     firefox.expect("$('#download').checkVisibility()", True)
-    assert server.get(firefox.evaluate("$('#download').pathname")).text == "It is raining."
+    assert server.get(firefox.evaluate("$('#download').pathname")).text == "It is raining.\n"
