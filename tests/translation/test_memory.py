@@ -105,6 +105,7 @@ def test_two_aligned_files_are_one_memory(translators, tmp_path):
             "os.kill이 KeyError를 냄",
             "os.kill raises a KeyError",
         ),
+        ("%s의 %s 열기", "Open %2$s of %1$s", "{a}의 %s 열기", "Open %s of {a}"),
         # Each of these would be a guess.
         ("3월 5일에 만나요", "Meet on March 5", "4월 5일에 만나요", None),
         ("파일 2개 남음", "2 files left", "파일 1개 남음", None),

@@ -19,7 +19,7 @@ from hanyeong.text.normalize import normalize
 from hanyeong.text.sentences import split_sentences
 from hanyeong.translation.memory.reuse import pattern, without_tags
 
-VERSION = 3  # raise it when the tables, their rows or `pattern` change
+VERSION = 4  # raise it when the tables, their rows or `pattern` change
 BY_POSITION = 0.95  # the confidence of a sentence that was cut from a longer entry
 MAX_TRIED = 20  # entries with one pattern, of which a text may reuse one
 MAX_WORDS, MAX_HITS, MAX_CANDIDATES = 24, 200, 50  # these bound the search for a near match

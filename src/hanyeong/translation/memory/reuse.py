@@ -19,8 +19,9 @@ from hanyeong.text.scripts import HANGUL, Language
 Kind = Literal["number", "tag", "other"]  # a tag stands around words, and the others for a word
 
 # Not the digits of a name such as mp3, and not 2nd, whose ending depends on the number.
-_NUMBER = re.compile(r"(?<![A-Za-z_\d])\d++(?:[.,]\d++)*+(?!st\b|nd\b|rd\b|th\b)")
-_WORD = re.compile(r"(?<![A-Za-z_À-ɏ])[A-Za-z_]\w*+(?:\.\w++)*+(?![À-ɏ])", re.ASCII)
+_NUMBER = re.compile(r"(?<![A-Za-z_\d])(?<!\d[.,])\d++(?:[.,]\d++)*+(?!st\b|nd\b|rd\b|th\b)")
+_LATIN = "A-Za-z_À-ÖØ-öø-ɏ"
+_WORD = re.compile(rf"[{_LATIN}][{_LATIN}\d]*+(?:\.[{_LATIN}\d]++)*+")
 _IDENTIFIER = re.compile(r"_|\w\w\.\w|[a-z][A-Z]")
 _CODE = re.compile(r"<code>[^<]*+</code>|&#?\w++;")  # what `find_literals` does not take whole
 _MARKDOWN = re.compile(r"\*\*|\[(?=[^\[\]]++\]\([^()\s]*+\))|\]\([^()\s]*+\)")
@@ -100,7 +101,7 @@ def exchange(source: str, translation: str, text: str, language: Language) -> st
     `source` and `text` have the same pattern. `language` is that of the translation.
     """
     pairs = list(zip(variables(source), variables(text), strict=True))
-    changed = {old.name for old, new in pairs if old.text != new.text}
+    changed = {old.name for old, new in pairs if (old.text, old.name) != (new.text, new.name)}
     unnumbered = [old.name in changed for old, new in pairs if new.name != new.text]
     if len(unnumbered) > 1 and any(unnumbered):  # %s and %d cannot follow another word order
         return None
