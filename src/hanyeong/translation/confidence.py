@@ -27,11 +27,12 @@ class Features(NamedTuple):
     unseen: float  # the share of the source's tokens that meet within a word as never in training
 
 
-# Rounded from fits to the validation pairs of several models, which differ little.
-DEFAULT_WEIGHTS = Features(1.5, 1.3, 0.45, -1.2, -1.6, 1.2, -0.4, -3.0)
-# How hard a fit holds each weight to its default. Validation pairs are like the training pairs,
-# and cannot show what unseen words do to other text.
-STIFFNESS = Features(*[0.3] * 7, unseen=10.0)
+# Rounded from fits to the validation pairs of three models.
+DEFAULT_WEIGHTS = Features(1.7, 1.6, 0.4, -1.1, -1.4, 1.2, -0.4, -3.0)
+KOREAN_BIAS = 0.5  # chrF counts characters, and an equally good Korean sentence shares far fewer
+# How hard a fit holds each weight to its default. Validation pairs cannot teach the last two: chrF
+# hardly notices a wrong number, and they are too like the training pairs to have many unseen words.
+STIFFNESS = Features(*[0.3] * 6, warned=10.0, unseen=10.0)
 NEWTON_STEPS = 8
 # In UTF-8 bytes. The fit is not followed past these bounds, where validation has few sentences.
 SHORTEST, USUAL, LONGEST = 30, 60, 150
@@ -40,8 +41,10 @@ LONGEST_COPY = 16  # a long URL does not make the words around it any better
 
 class Estimator:
     def __init__(self, folder: ModelFolder) -> None:
-        fitted = folder.run.confidence
-        self._weights = [fitted.get(name, each) for name, each in DEFAULT_WEIGHTS._asdict().items()]
+        weights = DEFAULT_WEIGHTS._asdict()
+        if folder.direction == "en-ko":
+            weights["bias"] = KOREAN_BIAS
+        self._weights = [folder.run.confidence.get(name, each) for name, each in weights.items()]
         self._target = folder.tokenizers()[1]
         self._seen, self._joints = Seen.read(folder), JointFinder(folder)
 
