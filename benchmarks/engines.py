@@ -6,7 +6,7 @@
 """
 
 import argparse
-import resource
+import os
 import statistics
 import subprocess
 import sys
@@ -42,10 +42,12 @@ def bare(folder, precision):
     return translate
 
 
-def cpu_seconds(*arguments):
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+def seconds(*arguments):
+    """On the clock, and of CPU time."""
+    before = os.times()
     subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    after = os.times()
+    return after.elapsed - before.elapsed, sum(after[2:4]) - sum(before[2:4])
 
 
 def compare(path, pairs):
@@ -78,8 +80,8 @@ def main():
     pairs = read_pairs(options.test)
     if options.start_up:
         command = ["-m", "hanyeong", "translate", options.models[0], pairs[0][0]]
-        seconds = [cpu_seconds(*command) for _ in range(6)]
-        print(f"CPU seconds: {seconds[0]:.2f} at first, then {statistics.median(seconds[1:]):.2f}")
+        wall, cpu = map(statistics.median, zip(*(seconds(*command) for _ in range(5)), strict=True))
+        print(f"One sentence: {wall:.2f} s, with {cpu:.2f} s of CPU time.")
         return
     header("Model", "System", "Sentences/s", "Lines equal to torch's", "chrF")
     for path in options.models:

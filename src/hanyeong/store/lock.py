@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import filelock
-
 from hanyeong.errors import ModelError
 from hanyeong.files import TEMPORARY, remove, remove_abandoned
 from hanyeong.store.folder import CHECKPOINTS, CONFIG, DATA, TOKENIZERS, WEIGHTS, ModelFolder
@@ -19,6 +17,8 @@ _HARMLESS = {LOCK, SCRATCH, ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found
 @contextmanager
 def lock_folder(path: Path) -> Iterator[Path]:
     """Lock `path`, which is new, empty or a run's own. Gives a scratch folder inside it."""
+    import filelock
+
     existed, lock = path.exists(), filelock.FileLock(path / LOCK, timeout=0)
     try:
         if existed:

@@ -128,7 +128,7 @@ def as_float32(stored: Mapping[str, Array]) -> dict[str, Array]:
     weights = {name: each.astype(np.float32, copy=False) for name, each in stored.items()}
     for name in stored:
         if name + _SCALE in stored:
-            weights[name] = weights[name] * weights.pop(name + _SCALE)
+            weights[name] *= weights.pop(name + _SCALE)  # in the copy that astype made
     return weights
 
 

@@ -87,8 +87,7 @@ class Tokenizer:
 
     def vocabulary(self) -> list[str]:
         """The tokens, by id."""
-        ids = self._model.get_vocab()
-        return sorted(ids, key=ids.__getitem__)
+        return list(map(self._model.id_to_token, range(len(self))))
 
     def encode(self, text: str) -> list[int]:
         return self.encode_batch([text])[0]

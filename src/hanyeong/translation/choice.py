@@ -85,10 +85,12 @@ def choose(
         translation = Alternative(text, hypothesis.score, (*before, *warnings, *after))
         return _Candidate(faults, translation, hypothesis)
 
-    candidates = [judge(hypotheses[0])]
-    if options.n_best > 1 or any(candidates[0].faults):  # most often the likeliest has no fault
-        candidates += map(judge, hypotheses[1:])
-        candidates.sort(key=lambda candidate: candidate.faults)  # equals keep their order
+    candidates = []
+    for candidate in map(judge, hypotheses):
+        candidates.append(candidate)
+        if options.n_best == 1 and not any(candidate.faults):  # most often the likeliest
+            break
+    candidates.sort(key=lambda candidate: candidate.faults)  # equals keep their order
     faults, first, hypothesis = candidates[0]
     as_asked = not faults.slot_errors and all(
         "found" not in w.fields for w in first.warnings if w.code == "style"

@@ -1,6 +1,5 @@
 """`hanyeong.export`: write a model in another library's format, check it, and only then keep it."""
 
-from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -77,6 +76,8 @@ def _write(folder: ModelFolder, path: Path, format: str) -> "Export":
 
 
 def _readme(folder: ModelFolder, format: str, written: "Export") -> str:
+    from importlib.metadata import version
+
     source, target = folder.languages
     base = folder.run.imported or folder.run.base
     name = Path(base.name).name if base else folder.run.encoder

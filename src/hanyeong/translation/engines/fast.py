@@ -13,7 +13,7 @@ from hanyeong.text.tokenizer import EOS, PAD, SOS, UNK
 from hanyeong.translation.results import Hypothesis
 
 WIDE, MAX_THREADS = 512, 4  # from this width on, so many threads share a batch
-INT8_FROM_WIDTH = 384  # in a narrower model it saves little time, and changes many sentences
+INT8_FROM_WIDTH = 384  # a narrower model is quick anyway, and int8 changes many of its sentences
 # On Linux and on Windows, each after the one that it needs.
 _CUBLAS = ("libcublasLt.so.12", "libcublas.so.12", "cublasLt64_12.dll", "cublas64_12.dll")
 
