@@ -32,7 +32,7 @@ for command in (demo, corpus, synthesize, train, translate, evaluate, explain, e
 
 
 def main() -> None:
-    gc.freeze()  # what was imported stays; searching it for garbage takes a fifth of a short command
+    gc.freeze()  # searching the imported modules for garbage takes a fifth of a short command
     # Leave as Ctrl-C does, by unwinding, so that temporary files go and the cursor comes back.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # not nohup
