@@ -7,7 +7,7 @@ from dataclasses import asdict
 from functools import partial
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
-from typing import BinaryIO, Unpack
+from typing import Any, BinaryIO, Unpack
 
 from hanyeong.documents import FORMATS, format_of, plain
 from hanyeong.documents.protocol import Input, Section
@@ -162,7 +162,7 @@ def _as_n_best(result: Translation) -> str:
 
 
 def _as_json(row: Row) -> str:
-    line = asdict(row.translation) | {"place": row.place}
+    line: dict[str, Any] = {"place": row.place, **asdict(row.translation)}
     for each in (line, *line["alternatives"]):
         each["warnings"] = [{"code": w["code"], "message": w["message"]} for w in each["warnings"]]
     return json.dumps(line, ensure_ascii=False) + "\n"
