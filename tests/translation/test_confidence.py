@@ -73,15 +73,16 @@ def test_blocks_lose_no_joint(copy, monkeypatch):
     assert len(whole.joints) and seen_in(copy).joints.tolist() == whole.joints.tolist()
 
 
-def test_a_fit_finds_the_weights_that_made_the_scores():
+@pytest.mark.parametrize(("language", "power"), [("en", 1), ("ko", 2)])
+def test_a_fit_finds_the_weights_that_made_the_scores(language, power):
     x = np.random.default_rng(0).normal(size=(20_000, len(DEFAULT_WEIGHTS)))
     true = np.linspace(-0.8, 0.8, x.shape[1])
-    weights = fit([Features(*row) for row in x], 100 / (1 + np.exp(-x @ true)))
+    weights = fit([Features(*row) for row in x], 100 / (1 + np.exp(-x @ true)) ** power, language)
     assert list(weights.values()) == pytest.approx(true.tolist(), abs=0.03)
 
 
 def test_a_fit_on_nothing_but_failures_stays_finite():
-    weights = fit([Features(1, -9, 0, 3, 0.9, 0, 1, 1)] * 200, [0.0] * 200)
+    weights = fit([Features(1, -9, 0, 3, 0.9, 0, 1, 1)] * 200, [0.0] * 200, "en")
     assert all(map(math.isfinite, weights.values()))
 
 

@@ -51,7 +51,7 @@ def fit_decoding(run: Run, translator: Translator, pairs: list[Pair], seconds: f
             tried.append((chrf(texts, references), penalty, found))
     if tried:
         _, run.length_penalty, found = max(tried, key=lambda each: each[0])
-        _fit_weights(run, found, references)
+        _fit_weights(run, translator, found, references)
     return bool(tried)
 
 
@@ -66,7 +66,7 @@ def fit_confidence(
         reduce(or_, map(seen_in, runs)).save(folder)
     translator = Translator.load(folder.path)
     sources, references = _sides(translator, pairs)
-    _fit_weights(folder.run, translator.search(sources, DecodeOptions()), references)
+    _fit_weights(folder.run, translator, translator.search(sources, DecodeOptions()), references)
     folder.save()
 
 
@@ -77,7 +77,7 @@ def seen_in(folder: ModelFolder) -> Seen:
     return Seen.of(folder, pairs.source.ids, pairs.target.ids)
 
 
-def _fit_weights(run: Run, found: Found, references: list[str]) -> None:
+def _fit_weights(run: Run, translator: Translator, found: Found, references: list[str]) -> None:
     """A pair of several sentences does not show which of them earned its score."""
     features, scores = [], []
     for (result, choices), reference in zip(found, references, strict=True):
@@ -85,7 +85,7 @@ def _fit_weights(run: Run, found: Found, references: list[str]) -> None:
             features.append(choices[0].features)
             scores.append(chrf([result.text], [reference]))
     if features:
-        run.confidence = confidence.fit(features, scores)
+        run.confidence = confidence.fit(features, scores, translator.direction[3:])
 
 
 def score_in_time(

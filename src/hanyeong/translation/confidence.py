@@ -1,6 +1,7 @@
-"""Confidence is the chrF, from 0 to 1, that a sentence's translation is expected to score.
+"""Confidence: the chrF, from 0 to 1, that a sentence's translation is expected to score.
 
-It is a logistic regression on what the search has found anyway, so it costs the model nothing.
+For Korean it is that chrF's square root, so that one threshold serves both directions. It is a
+logistic regression on what the search has found anyway, so it costs the model nothing.
 """
 
 import math
@@ -29,7 +30,6 @@ class Features(NamedTuple):
 
 # Rounded from fits to the validation pairs of three models.
 DEFAULT_WEIGHTS = Features(1.7, 1.6, 0.4, -1.1, -1.4, 1.2, -0.4, -3.0)
-KOREAN_BIAS = 0.5  # chrF counts characters, and an equally good Korean sentence shares far fewer
 # How hard a fit holds each weight to its default. Validation pairs cannot teach the last two: chrF
 # hardly notices a wrong number, and they are too like the training pairs to have many unseen words.
 STIFFNESS = Features(*[0.3] * 6, warned=10.0, unseen=10.0)
@@ -41,10 +41,8 @@ LONGEST_COPY = 16  # a long URL does not make the words around it any better
 
 class Estimator:
     def __init__(self, folder: ModelFolder) -> None:
-        weights = DEFAULT_WEIGHTS._asdict()
-        if folder.direction == "en-ko":
-            weights["bias"] = KOREAN_BIAS
-        self._weights = [folder.run.confidence.get(name, each) for name, each in weights.items()]
+        fitted = folder.run.confidence
+        self._weights = [fitted.get(name, each) for name, each in DEFAULT_WEIGHTS._asdict().items()]
         self._target = folder.tokenizers()[1]
         self._seen, self._joints = Seen.read(folder), JointFinder(folder)
 
@@ -77,9 +75,11 @@ class Estimator:
         return (1 + math.tanh(logit / 2)) / 2  # the logistic function, which cannot overflow so
 
 
-def fit(features: Sequence[Features], chrf: Sequence[float]) -> Mapping[str, float]:
+def fit(features: Sequence[Features], chrf: Sequence[float], language: str) -> Mapping[str, float]:
     """The weights by name, by Newton's method. `chrf` is each sentence's, from 0 to 100."""
     x, y = np.array(features), np.array(chrf) / 100  # (sentences, features), (sentences,)
+    if language == "ko":  # its characters are syllables, so an equally good sentence shares fewer
+        y = np.sqrt(y)
     default, stiffness = np.array(DEFAULT_WEIGHTS), np.diag(STIFFNESS)
     weights = np.zeros_like(default)  # from here the steps do not overshoot
     for _ in range(NEWTON_STEPS):
