@@ -18,7 +18,8 @@ from common import header, read_pairs, row
 from load import connection, processor_seconds, serving
 
 LONG_CHARACTERS, LONG_CLIENTS, LEAVING_CLIENTS = 10_000, 4, 6
-PAUSE_SECONDS, PATIENCE_SECONDS = 0.05, 0.5
+PAUSE_SECONDS = 0.05
+PATIENCE = 0.25  # of the time that a long request takes alone
 
 
 async def measure(process, port, corpora, requests):
@@ -49,9 +50,9 @@ async def measure(process, port, corpora, requests):
         while True:
             await ask(long)
 
-    async def leave():
+    async def leave(seconds):
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(ask(long), PATIENCE_SECONDS)
+            await asyncio.wait_for(ask(long), seconds)
 
     async def cost(*clients):
         """What the server spends on the clients, until it is idle again."""
@@ -62,11 +63,13 @@ async def measure(process, port, corpora, requests):
             await asyncio.sleep(1)
         return now - start
 
-    one = await cost(ask(long))
-    left = await cost(*(leave() for _ in range(LEAVING_CLIENTS)))
+    alone = asyncio.create_task(ask(long))
+    one = await cost(alone)
+    patience = PATIENCE * alone.result() / 1000
+    left = await cost(*(leave(patience) for _ in range(LEAVING_CLIENTS)))
     idle = await ask_short()
     crowd = asyncio.gather(*(keep_asking() for _ in range(LONG_CLIENTS)))
-    await asyncio.sleep(PATIENCE_SECONDS)
+    await asyncio.sleep(patience)
     busy = await ask_short()
     crowd.cancel()
     with contextlib.suppress(asyncio.CancelledError):
@@ -77,7 +80,7 @@ async def measure(process, port, corpora, requests):
     row(f"Beside {LONG_CLIENTS} long ones", *(f"{ms:,.0f}" for ms in busy))
     print(f"\nAt the median it takes {busy[0] / idle[0]:.1f} times as long.")
     print(f"A long request costs {one:.1f} s of processor time.")
-    print(f"{LEAVING_CLIENTS} whose clients leave after {PATIENCE_SECONDS} s cost {left:.1f} s.")
+    print(f"{LEAVING_CLIENTS} whose clients leave after {patience:.1f} s cost {left:.1f} s.")
 
 
 def main():
