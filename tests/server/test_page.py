@@ -104,7 +104,7 @@ def test_the_direction_follows_the_text_until_one_is_chosen(page, start, both):
     source, target = visit(page, start(both))
     source.fill("Thank you.")
     expect(target).to_have_text("고맙습니다.")
-    expect(page.locator("#from :checked")).to_have_text("English (detected)")
+    expect(page.locator("#from :checked")).to_have_text("English (auto)")
     source.fill("123")
     expect(target).to_have_text("123")
     expect(page.locator("#to")).to_have_text("Korean")
@@ -412,6 +412,13 @@ def test_a_dropped_or_chosen_file_is_translated(page, start, both, tmp_path):
     expect(page.locator("#file-warnings")).to_contain_text("looks like English")
     press(page, "Into Korean instead")
     assert download(page) == ("a_ko.txt", "고맙습니다.\n")
+
+
+def test_a_files_warnings_come_in_korean_with_their_place(page, start, both):
+    visit(page, start(both))
+    press(page, "한국어")
+    drop(page, a_txt="네\n사과 750개\n")
+    expect(page.locator("#file-warnings")).to_have_text("2행: 숫자가 바뀌거나 빠졌습니다: 750")
 
 
 def test_a_file_that_cannot_be_translated_says_why(page, start, both):

@@ -141,7 +141,8 @@ function showExplanation() {
   else if (!answer || slow) status = sayFailure(failure) || say("insideLoading");
   write($("inside-status"), status);
   $("inside-retry").hidden = !slow && !(failure && status === sayFailure(failure));
-  $("differs").hidden = !current || current.translatedText === sentence.translation;
+  const differs = current && translation.current && current.translatedText !== sentence.translation;
+  $("differs").hidden = !differs;
   showAttention(status ? null : answer);
 }
 

@@ -8,7 +8,7 @@ const WORDS = {
   en: ["English", "영어"],
   from: ["Translate from", "원문 언어"],
   detect: ["Detect language", "언어 감지"],
-  detected: ["{0} (detected)", "{0} (감지됨)"],
+  detected: ["{0} (auto)", "{0} (자동)"],
   text: ["Text to translate", "번역할 글"],
   "type-any": ["Type or paste Korean or English", "번역할 한국어나 영어를 입력하세요"],
   "type-ko": ["Type or paste Korean", "번역할 한국어를 입력하세요"],
@@ -145,7 +145,9 @@ export function say(name, ...values) {
 
 export function sayWarning({ code, message, fields }) {
   const korean = locale === "ko" && KOREAN_WARNINGS[code]?.(fields, message);
-  return korean ? [fields.place, korean].filter(Boolean).join(": ") : message;
+  if (!korean) return message;
+  const place = fields.place?.replace(/^(?:line|row) (\d+)$/, "$1행"); // in a file
+  return place ? `${place}: ${korean}` : korean;
 }
 
 /** A proxy may answer too, so only the status is sure to be there. */
