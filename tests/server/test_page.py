@@ -254,7 +254,7 @@ def test_unsure_and_remembered_sentences_are_marked_where_they_stand(page, start
     source, target = visit(page, start(both, options=DecodeOptions(memory=[memory])))
 
     def doubt_the_last(reply):
-        for sentence, confidence in zip(reply["sentences"], (0.99, 1, 0.01), strict=True):
+        for sentence, confidence in zip(reply["sentences"], (0.99, 1, 0.3), strict=False):
             sentence["confidence"] = confidence
         return reply
 
@@ -269,6 +269,11 @@ def test_unsure_and_remembered_sentences_are_marked_where_they_stand(page, start
     page.locator("summary").click()
     source.evaluate("box => { box.setSelectionRange(9, 9); box.click(); }")
     expect(page.locator("#inside-status")).to_contain_text("came from the translation memory")
+
+    page.locator("summary").click()
+    source.fill("It rains. It rains. Thank you.")  # in Korean, that confidence is a usual one
+    expect(target).to_contain_text("고맙습니다.")
+    expect(target.locator("mark")).to_have_count(0)
 
 
 @pytest.mark.parametrize("size", [{"width": 1280, "height": 720}, PHONE], ids=["desk", "phone"])

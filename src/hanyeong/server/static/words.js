@@ -26,7 +26,10 @@ const WORDS = {
   memory: ["From the translation memory", "번역 메모리에서 가져옴"],
   key: ["API key", "API 키"],
   model: ["Model: {0}", "모델: {0}"],
-  privacy: ["This server neither stores nor logs your text.", "입력한 글은 서버에 저장되거나 기록되지 않습니다."],
+  privacy: [
+    "This server neither stores nor logs typed text. It holds a translated file briefly, for download.",
+    "입력한 글은 서버에 저장되거나 기록되지 않습니다. 번역한 파일은 내려받을 수 있도록 잠시 보관합니다.",
+  ],
 
   style: ["Speech level", "말투"],
   any: ["Any", "자동"],
