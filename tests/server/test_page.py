@@ -270,11 +270,6 @@ def test_unsure_and_remembered_sentences_are_marked_where_they_stand(page, start
     source.evaluate("box => { box.setSelectionRange(9, 9); box.click(); }")
     expect(page.locator("#inside-status")).to_contain_text("came from the translation memory")
 
-    page.locator("summary").click()
-    source.fill("It rains. It rains. Thank you.")  # in Korean, that confidence is a usual one
-    expect(target).to_contain_text("고맙습니다.")
-    expect(target.locator("mark")).to_have_count(0)
-
 
 @pytest.mark.parametrize("size", [{"width": 1280, "height": 720}, PHONE], ids=["desk", "phone"])
 def test_with_forty_lines_the_warnings_and_the_tools_stay_in_sight(page, start, both, size):

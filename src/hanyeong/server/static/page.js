@@ -113,7 +113,7 @@ function showTranslation() {
   const over = count > info.characterLimit;
   const others = answer?.alternatives?.filter((other) => other !== answer.translatedText) ?? [];
   $("result").classList.toggle("stale", Boolean(answer && !current));
-  write($("target"), ...marked(answer ?? {}, model()?.target));
+  write($("target"), ...marked(answer ?? {}));
   for (const kind of ["unsure", "memory"]) $(kind).hidden = !$("target").querySelector(`.${kind}`);
   const problem = slow ? say("waiting") : sayFailure(failure);
   write($("error"), over ? say("long", info.characterLimit) : problem);

@@ -3,18 +3,16 @@
 import { element } from "./dom.js";
 import { say } from "./words.js";
 
-// By the translation's language. Confidence is an expected chrF, which is far lower in Korean.
-const LOW_CONFIDENCE = { en: 0.4, ko: 0.2 };
+const LOW_CONFIDENCE = 0.4;
 
 /** The translation as strings, and a <mark> for each sentence that is unsure or from the memory. */
-export function marked({ translatedText: text = "", sentences = [] }, language) {
+export function marked({ translatedText: text = "", sentences = [] }) {
   const pieces = [];
   let done = 0;
   for (const { translation, confidence, origin } of sentences) {
     const start = text.indexOf(translation, done);
     if (start < 0) continue;
-    const isLow = confidence < LOW_CONFIDENCE[language];
-    const kind = origin === "memory" ? "memory" : isLow && "unsure";
+    const kind = origin === "memory" ? "memory" : confidence < LOW_CONFIDENCE && "unsure";
     const mark = kind && element("mark", { className: kind, title: say(kind) }, translation);
     pieces.push(text.slice(done, start), mark || translation);
     done = start + translation.length;
