@@ -136,7 +136,8 @@ def _serialize(variables: Variables, int8: bool) -> bytes:
             stored[name] = value
         if "/embeddings" in name:
             embeddings.setdefault(id(value), name)
-    parts = [_numbers(_FILE_VERSION), _text(_SPEC), _numbers(_SPEC_REVISION, len(stored))]
+    parts: list[bytes | memoryview] = [_numbers(_FILE_VERSION), _text(_SPEC)]
+    parts.append(_numbers(_SPEC_REVISION, len(stored)))
     for name, value in stored.items():
         parts += _text(name), bytes([value.ndim]), _numbers(*value.shape)
         parts += bytes([_TYPES.index(value.dtype.name)]), _numbers(value.nbytes)

@@ -74,8 +74,9 @@ class JointFinder:
     def __call__(self, ids: Sequence[int] | Array) -> Array:
         array = np.asarray(ids, np.int64)
         left, right = array[:-1], array[1:]
-        joints: Array = left * len(self._ends_in_word) + right
-        return joints[self._ends_in_word[left] & self._starts_in_word[right]]
+        within = self._ends_in_word[left] & self._starts_in_word[right]
+        joints: Array = left[within] * len(self._ends_in_word) + right[within]
+        return joints
 
 
 def never_written(folder: ModelFolder) -> list[int]:

@@ -87,7 +87,7 @@ class Tokenizer:
 
     def vocabulary(self) -> list[str]:
         """The tokens, by id."""
-        return list(map(self._model.id_to_token, range(len(self))))
+        return [str(self._model.id_to_token(id)) for id in range(len(self))]
 
     def encode(self, text: str) -> list[int]:
         return self.encode_batch([text])[0]

@@ -32,7 +32,7 @@ class Features(NamedTuple):
 DEFAULT_WEIGHTS = Features(1.7, 1.6, 0.4, -1.1, -1.4, 1.2, -0.4, -3.0)
 # How hard a fit holds each weight to its default. Validation pairs cannot teach the last two: chrF
 # hardly notices a wrong number, and they are too like the training pairs to have many unseen words.
-STIFFNESS = Features(*[0.3] * 6, warned=10.0, unseen=10.0)
+STIFFNESS = Features(0.3, 0.3, 0.3, 0.3, 0.3, 0.3, warned=10.0, unseen=10.0)
 NEWTON_STEPS = 8
 # In UTF-8 bytes. The fit is not followed past these bounds, where validation has few sentences.
 SHORTEST, USUAL, LONGEST = 30, 60, 150
