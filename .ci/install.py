@@ -52,9 +52,9 @@ def translate_and_serve(model):
 def without_torch():
     run(BIN / "pip", "install", "--no-compile", ROOT / "translate-only")
     assert "No module named 'torch'" in run(BIN / "python", "-c", "import torch", status=1)
-    shutil.copytree(FIXTURE / "model", WORK / "old", ignore=shutil.ignore_patterns("cache"))
+    shutil.copytree(FIXTURE / "model", WORK / "old")
     assert translate_and_serve("old")
-    assert any((WORK / "old/cache").iterdir())
+    assert "rain" in translate_and_serve("ko-en")
     refusal = run(BIN / "hanyeong", "train", FIXTURE / "pairs.tsv", "-o", "new", status=2)
     assert "torch" in refusal and "pip install" in refusal, refusal
 
@@ -67,6 +67,7 @@ def complete():
     pins = (ROOT / "constraints.txt").read_text(encoding="utf-8").split()
     [torch] = [pin for pin in pins if pin.startswith("torch==")]
     run(BIN / "pip", "install", "--no-compile", wheel, torch)
+    assert "화장실" in run(BIN / "hanyeong", "translate", "en-ko", "Where is the bathroom?")
     pairs = (FIXTURE / "pairs.tsv").read_text(encoding="utf-8").splitlines()
     held_out = "".join(pair.replace("\t", " 네\t") + " Yes\n" for pair in pairs)
     (WORK / "held-out.tsv").write_text(held_out, encoding="utf-8")

@@ -21,13 +21,14 @@ def write(path, rows):
     return path
 
 
-def draw(corpus, work):
-    """4,000 pairs to train on, 300 to validate and 500 to test on, and the Korean of the rest."""
+def draw(corpus, work, **sizes):
+    """Files of as many random pairs as `sizes` says, and one with the Korean of the rest."""
     pairs = list({ko: (ko, en) for ko, en in read_pairs(corpus)}.values())
     random.Random(0).shuffle(pairs)
-    parts = {"train": pairs[:4000], "valid": pairs[4000:4300], "test": pairs[4300:4800]}
-    files = [write(work / f"kubernetes-{name}.tsv", part) for name, part in parts.items()]
-    return *files, write(work / "kubernetes-rest.ko", [pair[:1] for pair in pairs[4800:]])
+    for name, size in sizes.items():
+        yield write(work / f"{corpus.stem}-{name}.tsv", pairs[:size])
+        del pairs[:size]
+    yield write(work / f"{corpus.stem}-rest.ko", [pair[:1] for pair in pairs])
 
 
 def runs(corpora, work):
@@ -35,7 +36,11 @@ def runs(corpora, work):
     general = [
         corpora / name for name in ("everyday/test.tsv", "school/test.tsv", "flores/dev.tsv")
     ]
-    train, valid, test, rest = draw(corpora / "docs/kubernetes.tsv", work)
+    train, valid, test, rest = draw(
+        corpora / "docs/kubernetes.tsv", work, train=4000, valid=300, test=500
+    )
+    gnome = list(draw(corpora / "extra/gnome.tsv", work, train=3000, valid=150, test=300))
+    small = [gnome[0], "--valid", gnome[1], "--test", gnome[2]]
     taught = work / "kubernetes-taught.tsv"
     docs = [train, "--valid", valid, "--test", test, "--time", "8m"]
     tune = [train, "--valid", valid, "--test", test, "--steps", 300, "--from", work / "ko-en"]
@@ -53,6 +58,8 @@ def runs(corpora, work):
         "kubernetes": (docs, [test]),
         "kubernetes-encoder": ([*docs, *ENCODER], [test]),
         "kubernetes-taught": ([*docs, "--also", taught], [test]),
+        "gnome-tuned": ([*small, "--from", "ko-en", "--time", "2m"], [gnome[2]]),
+        "gnome": ([*small, "--time", "10m"], [gnome[2]]),
         "technical-plain": ([*technical, *PLAIN], python[2:]),
         "technical": (technical, python[2:]),
         "tuned": (tune, [test, *general[:2]]),

@@ -37,7 +37,7 @@ GENERAL = [
 VALID = ["everyday/valid.tsv", "school/valid.tsv"]
 TESTS = {"everyday": "everyday/test.tsv", "school": "school/test.tsv", "flores": "flores/dev.tsv"}
 
-# About the largest shapes that two hours of one core can train. As int8 they are within 12 MB.
+# Shapes that two hours of one core can train. As int8 they are within 12 MB.
 SHAPES = {
     "ko-en": {"encoder_layers": 4, "decoder_layers": 2, "source_vocab_size": 20_000},
     "en-ko": {"encoder_layers": 3, "decoder_layers": 3, "source_vocab_size": 16_000},

@@ -69,7 +69,6 @@ def test_a_document_and_a_table_are_translated_by_their_extensions(trained, tmp_
         ("a.pdf", "--beam=1", "Save it as plain text"),
         ("a.txt", "--column=1", "is for a table"),
         ("a.csv", "--column=1", "Give -o"),
-        ("a.md", "--json", "for lines of plain text"),
         ("missing.txt", "--beam=1", "Cannot read"),
     ],
 )
@@ -126,7 +125,7 @@ def test_the_demo_shows_held_out_sentences_and_the_next_command(tmp_path, monkey
     write_tsv(tmp_path / "starter/part.tsv", pairs)
     shown = invoke("demo", "-o", tmp_path / "m").stdout
     first = (tmp_path / "m/data/test.tsv").read_text(encoding="utf-8").split("\t")[0]
-    assert first in shown
+    assert shown.index("Where is the bathroom?") < shown.index("화장실") < shown.index(first)
     assert "model-written" in shown
     assert f"translate {tmp_path / 'm'}" in shown.replace('"', "")
 

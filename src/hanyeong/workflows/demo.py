@@ -1,9 +1,10 @@
-"""The demo: train on the starter corpus, and translate sentences that the model has not seen."""
+"""The demo: translate with the ready models, then train one on the starter corpus and try it."""
 
 from hanyeong.corpus import read_corpus
 from hanyeong.events import Listener, Sample, ignore
 from hanyeong.files import StrPath
-from hanyeong.store.folder import DATA
+from hanyeong.store.folder import DATA, READY
+from hanyeong.translation.results import Translation
 from hanyeong.translation.translator import Translator
 from hanyeong.workflows.train import train
 
@@ -17,6 +18,18 @@ SETTINGS = {
     "validations": 4,
 }
 SHOWN = 8
+SENTENCES = {
+    "ko-en": ["내일 회의는 몇 시에 시작해요?", "이 코드에는 버그가 있어요."],
+    "en-ko": ["Where is the bathroom?", "I left my umbrella on the train."],
+}
+
+
+def try_ready_models() -> list[Translation]:
+    return [
+        translation
+        for direction, sentences in SENTENCES.items()
+        for translation in Translator.load(READY / direction).translate(sentences)
+    ]
 
 
 def demo(model: StrPath, *, progress: Listener = ignore) -> list[Sample]:
