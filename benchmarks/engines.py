@@ -68,13 +68,13 @@ def compare(path, pairs):
         speed = len(sources) / (clock() - started)
         same = statistics.fmean(map(str.__eq__, lines[name], lines["`--engine torch`"]))
         chrf = sacrebleu.corpus_chrf(lines[name], [references]).score
-        row(path.name, name, f"{speed:.0f}", "" if "Bare" in name else f"{same:.1%}", f"{chrf:.1f}")
+        row(folder.path.name, name, f"{speed:.0f}", "" if "Bare" in name else f"{same:.1%}", f"{chrf:.1f}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("test", type=Path)
-    parser.add_argument("models", type=Path, nargs="+")
+    parser.add_argument("models", nargs="+")
     parser.add_argument("--start-up", action="store_true", help="time the first model's start")
     options = parser.parse_args()
     pairs = read_pairs(options.test)
