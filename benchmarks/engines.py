@@ -68,7 +68,13 @@ def compare(path, pairs):
         speed = len(sources) / (clock() - started)
         same = statistics.fmean(map(str.__eq__, lines[name], lines["`--engine torch`"]))
         chrf = sacrebleu.corpus_chrf(lines[name], [references]).score
-        row(folder.path.name, name, f"{speed:.0f}", "" if "Bare" in name else f"{same:.1%}", f"{chrf:.1f}")
+        row(
+            folder.path.name,
+            name,
+            f"{speed:.0f}",
+            "" if "Bare" in name else f"{same:.1%}",
+            f"{chrf:.1f}",
+        )
 
 
 def main():
