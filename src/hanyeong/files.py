@@ -1,5 +1,6 @@
 """Writing files so that a kill or a full disk leaves the old file or the new, never half of one."""
 
+import hashlib
 import os
 import re
 import secrets
@@ -149,3 +150,8 @@ def user_cache() -> Path:
     from platformdirs import user_cache_path
 
     return Path(os.environ.get("HANYEONG_CACHE") or user_cache_path("hanyeong"))
+
+
+def cache_key(value: object, length: int = 16) -> str:
+    """A part of a file name in the cache, which is the same for equal values."""
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:length]

@@ -4,7 +4,6 @@ A pretrained model is converted once, into the user's cache. After that it needs
 the network.
 """
 
-import hashlib
 import json
 import os
 import re
@@ -13,7 +12,7 @@ from pathlib import Path
 from hanyeong.config import DIRECTIONS
 from hanyeong.errors import ModelError
 from hanyeong.events import Listener, Notice, ignore
-from hanyeong.files import StrPath, remove, user_cache
+from hanyeong.files import StrPath, cache_key, remove, user_cache
 from hanyeong.store.atomic import atomic_folder
 from hanyeong.store.folder import CONFIG, FORMAT_VERSION, READY, ModelFolder
 from hanyeong.store.importing import convert
@@ -81,11 +80,8 @@ def _is_pretrained(path: Path) -> bool:
 def _cached(origin: object, state: object, name: str) -> Path:
     """It ends in the model's name, since a fine-tuned model records its base by that."""
 
-    def key(value: object) -> str:
-        return hashlib.sha256(ascii(value).encode()).hexdigest()[:12]
-
     version = FORMAT_VERSION, _CONVERSION, state
-    return user_cache() / "imported" / key(str(origin)) / key(version) / name
+    return user_cache() / "imported" / cache_key(str(origin), 12) / cache_key(version, 12) / name
 
 
 def _convert(checkpoint: Checkpoint, copy: Path, progress: Listener) -> None:

@@ -49,9 +49,8 @@ class Optimizer:
             if settings.optimizer == "muon" and name.removesuffix(".weight") in layers:
                 matrices[parameter] = rate_share
             else:  # norms and biases are not decayed
-                rest[rate_share, settings.weight_decay if parameter.dim() > 1 else 0.0].append(
-                    parameter
-                )
+                decay = settings.weight_decay if parameter.dim() > 1 else 0.0
+                rest[rate_share, decay].append(parameter)
         groups = [
             {"params": group, "rate_share": rate_share, "weight_decay": decay}
             for (rate_share, decay), group in rest.items()

@@ -1,6 +1,5 @@
 """One corpus as an SQLite file in the user's cache, so that only the first start has to read it."""
 
-import hashlib
 import os
 import re
 import sqlite3
@@ -14,7 +13,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from hanyeong.files import temporary, user_cache
+from hanyeong.files import cache_key, temporary, user_cache
 from hanyeong.text.normalize import normalize
 from hanyeong.text.sentences import split_sentences
 from hanyeong.translation.memory.reuse import pattern, without_tags
@@ -49,7 +48,8 @@ class Index:
 
     def __init__(self, name: object, state: object, read: Callable[[], Iterable[Entry]]) -> None:
         """`read` is called only if the cache has no index of this `name` in this `state`."""
-        path = user_cache() / "memories" / f"{_digest(name)}-{_digest((VERSION, state))}.sqlite"
+        folder = user_cache() / "memories"
+        path = folder / f"{cache_key(name)}-{cache_key((VERSION, state))}.sqlite"
         try:
             self._database = _open(path)
         except sqlite3.Error:  # it is missing or damaged
@@ -157,7 +157,3 @@ def _aligned(sources: list[str], translations: list[str]) -> list[tuple[str, str
 
 def _key(text: str) -> int:
     return zlib.crc32(text.encode())
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
